@@ -1,0 +1,1 @@
+"""The serial protocol of the e-puck, usable without ROS."""

@@ -1,0 +1,3 @@
+from odrace_ros.cli import main
+
+main()

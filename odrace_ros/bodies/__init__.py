@@ -1,0 +1,1 @@
+"""What moves the robots: twists in, poses out. Sensing, rewards and gating stay in `world`."""

@@ -1,0 +1,35 @@
+"""The `odrace` command. Each public module here is a verb, and imports what is heavy only when it runs."""
+
+import pkgutil
+import sys
+from importlib import import_module
+
+import typer
+
+from odrace_ros.errors import OdraceError
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Embodied evolution for e-puck swarms.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback()(lambda: None)
+    for verb in (module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")):
+        command = import_module(f"{__name__}.{verb}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=verb)
+        else:
+            app.command(verb)(command)
+    return app
+
+
+def main() -> None:
+    try:
+        build_app()(prog_name="odrace")
+    except (OdraceError, OSError) as error:
+        print(f"odrace: {error}", file=sys.stderr)
+        sys.exit(error.exit_status if isinstance(error, OdraceError) else 1)

@@ -1,0 +1,22 @@
+"""Failures that the command line reports in one message, with no traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class OdraceError(Exception):
+    """Something that odrace depends on failed: a simulator, a node, the disk."""
+
+    exit_status = 1
+
+
+class InputError(OdraceError, ValueError):
+    """An option, a setting or a file is wrong. The message names the cause."""
+
+    exit_status = 2
+
+
+def unknown(kind: str, name: str, valid: Iterable[str]) -> str:
+    """The message for a misspelt name, with the nearest valid one."""
+    nearest = get_close_matches(name.lower(), list(valid), n=1, cutoff=0)
+    return f"unknown {kind} '{name}'" + (f"; the nearest valid one is '{nearest[0]}'" if nearest else "")
