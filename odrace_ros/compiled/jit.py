@@ -34,12 +34,13 @@ def cache_folder(part: str) -> Path:
     return user_cache_path("odrace") / f"{part}-{key}{checked}"
 
 
-def compile_into(folder: Path, function: F, **options: Any) -> F:
-    """No fastmath: the same seed must give the same bits on every path."""
+def compile_into(folder: Path | None, function: F, **options: Any) -> F:
+    """With no folder, nothing is cached. No fastmath: the same seed must give the same bits on every path."""
     config: Any = numba.config
+    options = {"cache": folder is not None, "error_model": "numpy", **options}
     usual, config.CACHE_DIR = config.CACHE_DIR, str(folder)
     try:
-        return cast(F, numba.njit(cache=True, error_model="numpy", **options)(function))
+        return cast(F, numba.njit(**options)(function))
     finally:
         config.CACHE_DIR = usual
 

@@ -1,8 +1,13 @@
 """State as NumPy records: named fields, fixed capacity, no allocation, and easy to save."""
 
-from typing import Any, TypeAlias
+import mmap
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias, cast
 
 import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 # One element of a structured array. Its fields are known to NumPy and numba, but not to a type checker.
 Record: TypeAlias = Any
@@ -11,15 +16,36 @@ Array: TypeAlias = Any
 
 def record(**fields: Any) -> np.dtype:
     """A record type. A field is a type, or a (type, capacity) pair."""
-    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+    for name in fields:
+        if hasattr(np.record, name):  # Compiled code would see the field, and plain Python NumPy's attribute.
+            raise ValueError(f"NumPy reserves the name '{name}'; choose another")
+    return np.dtype(list(fields.items()), align=True)
 
 
 def blanks(dtype: np.dtype, count: int) -> Array:
-    """Zeroed records. They start on a cache line, which vector loads like."""
-    memory = np.zeros(count * dtype.itemsize + 64, np.uint8)
-    start = -memory.ctypes.data % 64
-    return memory[start : start + count * dtype.itemsize].view(dtype)
+    """Zeroed records. Mapped pages take no memory until they are written, so spare capacity is free."""
+    pages = mmap.mmap(-1, max(count * dtype.itemsize, 1), access=mmap.ACCESS_COPY)
+    return np.frombuffer(pages, np.dtype((np.record, dtype)), count)
 
 
 def blank(dtype: np.dtype) -> Record:
     return blanks(dtype, 1)[0]
+
+
+def fill(target: Record, values: Mapping[str, Any]) -> None:
+    """Set the fields that the record and the values have in common."""
+    for name in values.keys() & target.dtype.names:
+        target[name] = values[name]
+
+
+@intrinsic
+def _move_bytes(typing_context: Any, target: Any, source: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        cgutils.raw_memmove(builder, values[0], values[1], context.get_constant(types.intp, target.size), 1)
+        return context.get_dummy_value()
+
+    return (types.none(target, source), emit) if target == source else None
+
+
+copy_record: Callable[[Record, Record], None] = cast(Any, _move_bytes)
+"""`target = source` for compiled code, where plain assignment would copy a large record byte by byte."""
