@@ -1,0 +1,107 @@
+"""The settings of a robot's own evolution."""
+
+from typing import Annotated, Any, Literal, NamedTuple
+
+from pydantic import Field
+
+from odrace_ros.files import Model
+
+MAX_POPULATION = 100
+MAX_TABU = 32
+
+Probability = Annotated[float, Field(ge=0, le=1)]
+Cycles = Annotated[int, Field(ge=1, le=10**9)]
+
+
+class Variant(NamedTuple):
+    racing: bool = False
+    cloning: bool = False
+    extinction: bool = False
+    defaults: dict[str, Any] = {}  # noqa: RUF012
+
+
+VARIANTS = {
+    "odneat": Variant(),
+    "racing": Variant(racing=True),
+    "ppc-rem": Variant(cloning=True, extinction=True),
+    "ppc-norem": Variant(cloning=True),
+    "racing-ppc-rem": Variant(racing=True, cloning=True, extinction=True),
+    "racing-ppc-norem": Variant(racing=True, cloning=True),
+}
+
+
+class Odneat(Model):
+    population: int = Field(40, ge=2, le=MAX_POPULATION)
+    """Genomes that a robot keeps."""
+    maturation: Cycles = 500
+    """Cycles for which a new controller is never replaced."""
+    initial_energy: float = Field(100, gt=0, le=1e9)
+    """A new controller's virtual energy."""
+    max_energy: float = Field(1000, gt=0, le=1e9)
+    """The cap on virtual energy."""
+    inherit_fitness: bool = False
+    """A child made without crossover starts from its parent's fitness and sample count, as in the authors' code."""
+    exchange: bool = True
+    """Whether robots send anything to each other."""
+    species_distance: float = Field(3.0, ge=0)
+    """Genomes closer than this belong to one species."""
+    excess_cost: float = Field(1.0, ge=0)
+    """c1 of NEAT's distance."""
+    disjoint_cost: float = Field(1.0, ge=0)
+    """c2 of NEAT's distance."""
+    weight_cost: float = Field(0.4, ge=0)
+    """c3 of NEAT's distance."""
+    tabu_size: int = Field(30, ge=0, le=MAX_TABU)
+    """Entries on the tabu list."""
+    tabu_distance: float = Field(1.0, ge=0)
+    """A received genome closer than this to an entry is dropped."""
+    tabu_memory: Cycles = 50
+    """An entry lapses after this many received genomes unlike it."""
+
+
+class Network(Model):
+    slope: float = Field(4.9, gt=0, le=1000)
+    """Of the logistic activation."""
+    max_weight: float = Field(10, gt=0, le=1000)
+    """Weights and biases stay within plus and minus this."""
+    energy_input: bool = True
+    """Whether the energy input carries the energy level, or stays at zero."""
+
+
+class Variation(Model):
+    initial_weight: float = Field(10, ge=0, le=1000)
+    """The weights of a random genome lie within plus and minus this."""
+    crossover_rate: Probability = 0.25
+    """Per offspring."""
+    add_neuron_rate: Probability = 0.03
+    """Per offspring."""
+    add_link_rate: Probability = 0.05
+    """Per offspring."""
+    weight_rate: Probability = 0.1
+    """Per weight and bias."""
+    weight_sigma: float = Field(0.5, ge=0, le=1000)
+    """Of the Gaussian step."""
+    redraw: bool = False
+    """Mutate as the authors' code does, in place of the two above: 80% of the weights, and 95% of those drawn anew."""
+    symmetry: bool = False
+    """New genomes mirror left and right."""
+    break_symmetry_rate: Probability = 0.02
+    """Per offspring of a symmetric genome."""
+
+
+class Racing(Model):
+    alpha: float = Field(0.95, gt=0, lt=1)
+    """α of the Hoeffding bound."""
+    percentile: float = Field(50, ge=0, le=100)
+    """P of the minimal criterion."""
+    weight: float = Field(1, gt=0, le=1)
+    """W of the minimal criterion."""
+    criterion: Literal["ratchet", "median"] = "ratchet"
+    """`ratchet` is the paper's equation, which never falls; `median` is the plain percentile of its text."""
+
+
+class Cloning(Model):
+    rest: Cycles = 1000
+    """P_c: cycles between a robot's clonings."""
+    timeout: Cycles = 10
+    """Cycles after which an unanswered handshake expires."""

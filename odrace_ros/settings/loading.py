@@ -1,0 +1,59 @@
+"""Settings from a file, with dotted keys on top."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from odrace_ros.errors import InputError
+from odrace_ros.files import find_config, parse_yaml, read_yaml, validate
+from odrace_ros.settings.model import Settings, merged
+
+
+def nest(values: Mapping[Any, Any]) -> dict[str, Any]:
+    """{"arena.size": 4} as {"arena": {"size": 4}}."""
+    nested: dict[str, Any] = {}
+    for key, value in values.items():
+        *sections, name = str(key).split(".")
+        branch = {name: value}
+        for section in reversed(sections):
+            branch = {section: branch}
+        nested = merged(nested, branch)
+    return nested
+
+
+def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in values.items():
+        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {f"{prefix}{key}": value}
+    return flat
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    """The `key=value` words of `--set`."""
+    values = {}
+    for assignment in assignments:
+        key, equals, text = (part.strip() for part in assignment.partition("="))
+        if not (key and equals and text):
+            raise InputError(f"--set {assignment}: write it as key=value, such as arena.size=4")
+        if key in values:
+            raise InputError(f"--set {key} is given twice")
+        values[key] = parse_yaml(text, f"--set {key}")
+    return values
+
+
+def anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """A settings file names other files from its own folder."""
+    files = {key: folder / values[key] for key in ("task", "controller") if isinstance(values.get(key), str)}
+    return values | {key: str(path) for key, path in files.items() if path.suffix and path.is_file()}
+
+
+def read_values(config: str | Path | None, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """Only what the user said, nested and unchecked."""
+    if config is None:
+        return nest(overrides)
+    path = find_config(config)
+    return merged(anchored(nest(read_yaml(path)), path.parent), nest(overrides))
+
+
+def load_settings(config: str | Path | None = None, overrides: Mapping[str, Any] | None = None) -> Settings:
+    return validate(Settings, read_values(config, overrides or {}))
