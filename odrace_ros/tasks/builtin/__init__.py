@@ -1,0 +1,1 @@
+"""The tasks that we ship, each written as a user would write one."""

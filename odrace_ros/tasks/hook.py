@@ -1,0 +1,91 @@
+"""A task's functions behind one signature, so that the fast loop is compiled once for all tasks."""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+from numba import from_dtype, types
+
+from odrace_ros.compiled.jit import cache_folder, compile_into
+from odrace_ros.compiled.records import Array, Record
+from odrace_ros.tasks.definition import Task
+from odrace_ros.world.state import ARENA, BLOCK, POINT, ROBOT, World
+
+Hook = Callable[[World, Array, int], None]
+UPDATE, REWARD = range(2)
+
+WORLD = types.NamedTuple(
+    [
+        from_dtype(ARENA),
+        *(from_dtype(dtype)[::1] for dtype in (ROBOT, POINT, BLOCK)),
+        *[types.uint16[:, ::1]] * 2,
+        types.uint32[::1],
+    ],
+    World,
+)
+MEMORY = types.uint8[::1]
+SIGNATURE = types.none(WORLD, MEMORY, types.int64)
+
+# `hook` is a template: each task gets a copy of it, in which these three names are the task's own.
+STATE_TYPE: Any = None
+reward: Any = None
+
+
+def update(world: World, task: Record) -> None:
+    """For a task whose world never changes."""
+
+
+def hook(world: World, memory: Array, phase: int) -> None:
+    task = memory.view(STATE_TYPE)[0]
+    if phase == UPDATE:
+        update(world, task)
+        return
+    for robot in world.robots:
+        if robot.present:
+            robot.reward = reward(world, task, robot)
+            if not math.isfinite(robot.reward):
+                raise ValueError("`reward` must return a finite number")
+
+
+def rebound(function: Any, names: dict[str, Any], label: str) -> Any:
+    """A copy of a function, with other global names."""
+    copy = FunctionType(function.__code__, names, function.__name__, function.__defaults__, function.__closure__)
+    copy.__qualname__ = f"{label}_{function.__name__}"
+    return copy
+
+
+def _names(task: Task) -> dict[str, Any]:
+    return globals() | {"STATE_TYPE": np.dtype((np.record, task.dtype)), "reward": task.declared.reward}
+
+
+def plain_hook(task: Task) -> Hook:
+    """Uncompiled, for a debugger and for finding the line at which compiled code failed."""
+    return rebound(hook, _names(task) | {"update": task.declared.update or update}, task.key)
+
+
+@cache
+def compiled_hook(task: Task) -> Hook:
+    """Every function of the task file is compiled into it, with bounds checks."""
+    options = {"_nrt": False, "boundscheck": True, "error_model": "python"}
+    folder = cache_folder("tasks")
+    own = {"update": rebound(update, globals(), task.key)} | vars(task.module)
+    for name, value in own.items():
+        if isinstance(value, FunctionType) and (name == "update" or value.__module__ == task.module.__name__):
+            own[name] = compile_into(None, rebound(value, own, task.key), forceinline=True, **options)
+    names = _names(task) | {"update": own["update"], "reward": own["reward"]}
+    compiled: Any = compile_into(folder, rebound(hook, names, task.key), **options)
+    with task.blaming():
+        compiled.compile(SIGNATURE)
+    compiled.disable_compile()
+    return compiled
+
+
+def explain_failure(task: Task, world: World, memory: Array, error: Exception) -> None:
+    """Compiled code raises with no line number, so do the cycle again in Python. Raises InputError."""
+    with task.blaming(), np.errstate(divide="raise", invalid="raise"):
+        for phase in (UPDATE, REWARD):
+            plain_hook(task)(world, memory, phase)
+        raise error

@@ -1,0 +1,41 @@
+"""Turning a failure in a user's task file into a message that points at the line."""
+
+import linecache
+import re
+import traceback
+
+from numba.core.errors import NumbaError
+
+from odrace_ros.errors import InputError
+
+ALLOCATES = "compiled task code cannot make arrays, lists or strings; keep an array in STATE"
+
+
+def _first_lines(error: NumbaError) -> str:
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+    if "NRT" in text or "returning of array" in text:
+        return ALLOCATES
+    lines = [line for line in text.splitlines() if line.strip() and not line.startswith("Failed in ")]
+    return re.sub(r"Record\(.*", "that record", lines[0])[:300]
+
+
+def _line_of(error: BaseException, file: str) -> int | None:
+    if isinstance(error, SyntaxError) and error.filename == file:
+        return error.lineno
+    if isinstance(error, NumbaError):
+        match = re.search(rf'{re.escape(file)}(?: \(|", line )(\d+)', str(error))
+        return int(match[1]) if match else None
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+    return lines[-1] if lines else None
+
+
+def mistake(error: BaseException, file: str, shown_as: str) -> InputError:
+    """`file` is the copy that ran, and `shown_as` is the user's own name for it."""
+    if isinstance(error, NumbaError):
+        cause = f"cannot be compiled: {_first_lines(error)}"
+    else:
+        cause = f"{type(error).__name__}: {error.msg if isinstance(error, SyntaxError) else error}"
+    line = _line_of(error, file)
+    if line is None:
+        return InputError(f"{shown_as}: {cause}")
+    return InputError(f"{shown_as}, line {line}: {cause}\n    {linecache.getline(file, line).strip()}")
