@@ -1,0 +1,1 @@
+"""Result folders, checkpoints and recordings. docs/formats.md describes the files."""
