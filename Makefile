@@ -12,7 +12,12 @@ else
 PACKAGES := -e ".[cluster,test,lint]"
 endif
 
-.PHONY: run install test lint bench
+GAZEBO ?= .gazebo
+CONDA ?= $(shell command -v micromamba || command -v conda)
+GAZEBO_PACKAGES := "python<3.14" pip gz-sim gz-sim-python=10 gz-math-python
+LOAD_GAZEBO := -c "from odrace_ros.bodies.gazebo import load; load()"
+
+.PHONY: run install test lint bench gazebo test-gazebo
 
 run: install
 	$(BIN)/odrace swarm --body arena --hours 1
@@ -27,6 +32,26 @@ $(VENV)/installed: setup.py
 # The pytest plugins of a sourced ROS 2 do not load under a current pytest.
 test: install
 	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/python -m pytest -p pytest_timeout
+
+gazebo: $(GAZEBO)/installed
+
+# A machine that has Gazebo's Python bindings uses them. Any other gets Gazebo from conda-forge.
+$(GAZEBO)/installed: setup.py
+	if $(PYTHON) $(LOAD_GAZEBO) 2>/dev/null; then \
+		$(PYTHON) -m venv --system-site-packages $(GAZEBO) && \
+		$(GAZEBO)/bin/python -m pip install --quiet --disable-pip-version-check $(PACKAGES); \
+	else \
+		test -n "$(CONDA)" || { echo "Gazebo comes from conda-forge: install micromamba or conda first." >&2; exit 1; }; \
+		test -d $(GAZEBO)/conda-meta || \
+		$(CONDA) create --yes --quiet --prefix $(abspath $(GAZEBO)) --override-channels -c conda-forge $(GAZEBO_PACKAGES) && \
+		$(GAZEBO)/bin/python -m pip install --quiet --disable-pip-version-check -e ".[ros,test]"; \
+	fi
+	touch $(GAZEBO)/COLCON_IGNORE $@
+
+# A Gazebo that does not load is a failure here, not a reason to skip.
+test-gazebo: gazebo
+	$(GAZEBO)/bin/python $(LOAD_GAZEBO)
+	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(GAZEBO)/bin/python -m pytest -p pytest_timeout -m gazebo
 
 lint: install
 	$(BIN)/ruff check .
