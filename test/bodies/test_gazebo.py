@@ -45,7 +45,7 @@ def test_a_twist_that_is_not_a_number_stops_the_robot(body):
     assert drive(body, [(math.nan, 1)], 3) == pytest.approx(ALONE.poses, abs=1e-3)
 
 
-def test_a_jostling_crowd_stays_upright_apart_and_inside():
+def test_a_jostling_crowd_stays_on_the_floor_apart_and_inside():
     count, size, pillar = 20, 0.7, Disc(0.5, 0.58, 0.05)
     poses = np.array([[0.1 + 0.1 * (n % 5), 0.1 + 0.1 * (n // 5), n] for n in range(count)])
     rng = np.random.default_rng(0)

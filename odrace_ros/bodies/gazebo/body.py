@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import site
 import sys
 import uuid
 from pathlib import Path
@@ -10,7 +11,7 @@ from odrace_ros.bodies.physics import Scene
 from odrace_ros.bodies.wheeled import Changes, WheeledBody, Wheels, physics_step
 from odrace_ros.errors import OdraceError
 
-WHEELS = Wheels(radius=0.0205, track=0.053)
+HULL_RADIUS, WHEEL_RADIUS, TRACK = 0.0375, 0.0205, 0.053
 LONGEST_STEP_MS = 20
 
 
@@ -19,8 +20,10 @@ class Body(WheeledBody):
         step_ms, cycle_ms = physics_step(scene.period, LONGEST_STEP_MS)
         environment = _environment()
         window = _window_command(environment) if scene.gui else []
+        scale = scene.robot_radius / HULL_RADIUS
+        wheels = Wheels(WHEEL_RADIUS * scale, TRACK * scale)
         # Props touch nothing, so without a window they would only slow each step.
-        super().__init__("Gazebo", scene, WHEELS, scene.props if scene.gui else ())
+        super().__init__("Gazebo", scene, wheels, scene.props if scene.gui else ())
         world = self._simulator.folder / "arena.sdf"
         world.write_text(self._world("arena.sdf.j2", step=step_ms / 1000))
         if scene.gui:
@@ -28,7 +31,7 @@ class Body(WheeledBody):
             layout.write_text(self._world("window.config.j2"))
             window += ["--gui-config", str(layout)]
         # Gazebo keeps its logs and caches under this folder, and they go with it.
-        environment["GZ_HOMEDIR"] = environment["HOME"] = str(world.parent)
+        environment["HOME"] = str(world.parent)
         arguments = [self._simulator.address, str(world), str(cycle_ms // step_ms), *window]
         self._simulator.start([sys.executable, "-m", f"{__package__}.server", *arguments], environment, ["server"])
         self.heights = [0.0] * len(scene.poses)
@@ -44,8 +47,10 @@ class Body(WheeledBody):
 def _environment() -> dict[str, str]:
     environment = {name: value for name, value in os.environ.items() if name != "GZ_RELAY"}
     environment |= {"GZ_IP": "127.0.0.1", "GZ_PARTITION": f"odrace-{uuid.uuid4().hex}"}
+    # The server gets a home of its own, and still needs these from the user's.
+    environment.setdefault("PYTHONUSERBASE", site.getuserbase())
     environment.setdefault("XAUTHORITY", str(Path.home() / ".Xauthority"))
-    prefix = Path(sys.prefix)
+    prefix = Path(sys.base_prefix)
     if (prefix / "conda-meta").is_dir():
         # What activating the environment would set, so that `.gazebo/bin/odrace` works as it is.
         environment["PATH"] = os.pathsep.join([str(prefix / "bin"), environment.get("PATH", os.defpath)])
