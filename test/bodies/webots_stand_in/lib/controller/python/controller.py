@@ -1,6 +1,5 @@
 """A stand-in for Webots' `controller` module. Where the reference manual forbids a call, it fails an assertion."""
 
-import atexit
 import json
 import math
 import os
@@ -91,9 +90,8 @@ class Supervisor(Robot):
 
     def simulationQuit(self, status):
         assert self._node.get("supervisor") and isinstance(status, int)
-        # As in Webots, the request goes out with the next step, or when the controller ends.
         self._quit = True
-        atexit.register(self.step, int(self._basic_time_step))
+        self.step(int(self._basic_time_step))
 
 
 class Node:
