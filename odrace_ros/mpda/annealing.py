@@ -13,8 +13,8 @@ from odrace_ros.mpda.problem import Problem, Site
 from odrace_ros.mpda.roster import Roster, plan_of
 
 # The temperature is a share of the makespan, times the number of tasks.
-HOT = 0.3
-COLD = 0.01
+HOT = 0.15
+COLD = 0.004
 # The cost's power is 2 ** squarings. It rises as the search cools, until the cost is all but the makespan.
 SQUARINGS = ((0.5, 3), (0.8, 4), (0.93, 5), (0.98, 6), (math.inf, 8))
 # Moves between two looks at the stop rule.
@@ -58,8 +58,9 @@ class Annealer:
     def assess(self, roster: Roster) -> float:
         """The roster's makespan, for one evaluation."""
         self.budget.take(1)
-        cost = open_books(self.problem.site, *new_books(self.problem, roster))
-        self._offer(cost, roster)
+        ledger, trial = new_books(self.problem, roster)
+        cost = open_books(self.problem.site, ledger, trial)
+        self._offer(cost, ledger.roster)
         return cost
 
     def refine(self, roster: Roster, moves: float, heat: float) -> Roster:

@@ -49,7 +49,9 @@ class Budget:
     @property
     def used(self) -> float:
         """The share of the budget that is gone."""
-        return max(self.evaluations / (self.stop.evaluations or math.inf), self.seconds / (self.stop.seconds or math.inf))
+        return max(
+            self.evaluations / (self.stop.evaluations or math.inf), self.seconds / (self.stop.seconds or math.inf)
+        )
 
     @property
     def spent(self) -> bool:

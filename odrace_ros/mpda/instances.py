@@ -5,7 +5,6 @@ import math
 from pathlib import Path
 from typing import Any, Literal
 
-
 import yaml
 from pydantic import model_validator
 
@@ -51,6 +50,16 @@ class InstanceFile(Model):
     tasks: list[TaskEntry]
     max_crew: int | None = None
 
+    @model_validator(mode="after")
+    def _all_speeds_or_none(self) -> "InstanceFile":
+        """Beside other speeds, a missing one is more likely forgotten than meant to be 1."""
+        given = ["speed" in vehicle.model_fields_set for vehicle in self.vehicles]
+        if any(given) and not all(given):
+            raise ValueError(
+                f"vehicle {given.index(False) + 1} of {len(given)} has no speed; give all a speed, or none"
+            )
+        return self
+
     def problem(self) -> Problem:
         return Problem(self.vehicles, [entry.task() for entry in self.tasks], self.max_crew)
 
@@ -70,10 +79,9 @@ def read_instance(name: str | Path) -> Problem:
 
 def _from_table(path: Path) -> Problem:
     rows = parse_table(read_text(path, MAX_TABLE_BYTES), path)
-    return Problem(
-        [validate(Vehicle, row.values, row.origin) for row in rows if row.kind == "vehicle"],
-        [validate(TaskEntry, row.values, row.origin).task() for row in rows if row.kind == "task"],
-    )
+    vehicles = [validate(Vehicle, row.values, row.origin) for row in rows if row.kind == "vehicle"]
+    tasks = [validate(TaskEntry, row.values, row.origin) for row in rows if row.kind == "task"]
+    return validate(InstanceFile, {"vehicles": vehicles, "tasks": tasks}, path).problem()
 
 
 def _from_published(path: Path) -> Problem:

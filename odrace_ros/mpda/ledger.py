@@ -7,16 +7,18 @@ estimate the rest, from below since the cost is convex. Only a change that may s
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 
 from odrace_ros.compiled.jit import compiled, inlined
 from odrace_ros.compiled.records import Array
 from odrace_ros.mpda.problem import Problem, Site
 from odrace_ros.mpda.roster import WORD, Roster
 from odrace_ros.mpda.state import finish_time
+
+trailing_zeros: Any = numbers.trailing_zeros
 
 ONE = np.uint64(1)
 # A change that moves the cost by less than this share has changed nothing that matters.
@@ -237,5 +239,5 @@ def open_books(site: Site, ledger: Ledger, trial: Trial) -> float:
     for slot in range(len(ledger.slot)):
         if not _work(site, trial, slot) < math.inf:
             return math.inf
-    accept(ledger, trial, np.int64(0))
+    accept(ledger, trial, int(np.int64(0)))  # A literal 0 would be compiled as a case of its own.
     return makespan(ledger)

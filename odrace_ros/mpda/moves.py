@@ -108,8 +108,8 @@ def change(ledger: Ledger, roster: Roster, neighbours: Array, move: int, rng: Re
     here = below(rng, tasks)
     there = _partner(ledger, neighbours, here, rng)
     first, end = min(here, there), max(here, there) + 1
-    ours = np.int64(ledger.members[here, below(rng, ledger.size[here])])
-    theirs = np.int64(ledger.members[there, below(rng, ledger.size[there])])
+    ours = ledger.members[here, below(rng, ledger.size[here])]
+    theirs = ledger.members[there, below(rng, ledger.size[there])]
     if chance(rng, 0.25) or ours == theirs:
         theirs = below(rng, vehicles)
     if move in (JOIN, LEAVE):

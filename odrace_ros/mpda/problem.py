@@ -1,5 +1,6 @@
 """The multi-point dynamic aggregation (MPDA) problem: vehicles, and tasks that grow until they are worked off."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from functools import cached_property
 from typing import Annotated, NamedTuple, TypeVar
 
 import numpy as np
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, field_validator
 
 from odrace_ros.compiled.records import Array
 from odrace_ros.errors import InputError, unknown
@@ -30,9 +31,16 @@ class Unfinishable(InputError):
 class Point(Model):
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
-    name: str = Field("", max_length=100, pattern=r"^[^\x00-\x1f\x7f]*$")
+    name: str = Field("", max_length=100)
     x: Coordinate
     y: Coordinate
+
+    @field_validator("name")
+    @classmethod
+    def _one_line(cls, name: str) -> str:
+        if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+            raise ValueError("a name may hold no line break, tab or other control character")
+        return name
 
 
 class Vehicle(Point):

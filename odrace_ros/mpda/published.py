@@ -16,7 +16,13 @@ TASK_DISTANCES = ("tskDis", "taskDisMat")
 THRESHOLD = "comp_threshold"
 KEYS = {
     key.lower(): key
-    for keys in (VEHICLE_KEYS.values(), EXPONENTIAL_KEYS.values(), LINEAR_KEYS.values(), START_DISTANCES, TASK_DISTANCES)
+    for keys in (
+        VEHICLE_KEYS.values(),
+        EXPONENTIAL_KEYS.values(),
+        LINEAR_KEYS.values(),
+        START_DISTANCES,
+        TASK_DISTANCES,
+    )
     for key in (*keys, "robNum", "taskNum", THRESHOLD)
 } | {"comp_threhold": THRESHOLD}  # So spelt in the exponential files.
 
