@@ -41,5 +41,11 @@ setup(
         "test": ["hypothesis", "psutil", "pytest", "pytest-timeout"],
         "lint": ["import-linter", "mypy", "ruff", "types-pyserial", "types-PyYAML"],
     },
-    entry_points={"console_scripts": [f"odrace = {PACKAGE}.cli:main"]},
+    entry_points={
+        "console_scripts": [
+            f"odrace = {PACKAGE}.cli:main",
+            f"odrace_agent = {PACKAGE}.nodes.agent:main",
+            f"odrace_body = {PACKAGE}.nodes.body:main",
+        ]
+    },
 )
