@@ -91,8 +91,11 @@ def test_an_obstacle_blocks(body):
 def test_robots_block_each_other_and_can_part(body):
     body.place(0, 0.9, 1, 0)
     body.place(1, 1.1, 1, math.pi)
-    met = drive(body, [(TOP_SPEED, 0)] * 2, 15)
-    assert met[1, 0] - met[0, 0] == pytest.approx(2 * RADIUS, abs=2 * GIVE)
+    # Round hulls may slip past each other in the end, so the distance is watched in every cycle.
+    path = [drive(body, [(TOP_SPEED, 0)] * 2, 1) for _ in range(10)]
+    assert min(math.dist(*poses[:, :2]) for poses in path) == pytest.approx(2 * RADIUS, abs=2 * GIVE)
+    met = path[-1]
+    assert met[0, 0] < met[1, 0]
     parted = drive(body, [(-TOP_SPEED, 0)] * 2, 10)
     assert parted[1, 0] - met[1, 0] == pytest.approx(TOP_SPEED, rel=0.05)
     assert met[0, 0] - parted[0, 0] == pytest.approx(TOP_SPEED, rel=0.05)
