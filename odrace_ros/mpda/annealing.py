@@ -16,7 +16,7 @@ from odrace_ros.mpda.roster import Roster, plan_of
 HOT = 0.15
 COLD = 0.004
 # The cost's power is 2 ** squarings. It rises as the search cools, until the cost is all but the makespan.
-SQUARINGS = ((0.5, 3), (0.8, 4), (0.93, 5), (0.98, 6), (math.inf, 8))
+SQUARINGS = ((0.3, 3), (0.7, 4), (0.88, 5), (0.98, 6), (math.inf, 8))
 # Moves between two looks at the stop rule.
 STRIDE = 4000
 
@@ -64,7 +64,7 @@ class Annealer:
         return cost
 
     def refine(self, roster: Roster, moves: float, heat: float) -> Roster:
-        """Cool from a share `heat` of the way up to HOT, over that many moves or what is left of the budget."""
+        """Cool over that many moves, or what is left of the budget. A heat of 1 starts at HOT, and 0 at COLD."""
         site, budget = self.problem.site, self.budget
         ledger, trial = new_books(self.problem, roster)
         best = open_books(site, ledger, trial)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -16,11 +17,12 @@ from odrace_ros.mpda.roster import Roster, greedy, plan_of, roster_of
 SCHEME = Scheme(size=10)
 # The margin and urgency of each greedy start.
 STARTS = ((4.0, 0.0), (2.0, 0.0), (8.0, 0.0), (3.0, 0.5), (1e6, 0.0), (1e6, 1.0))
-# Moves in an anneal, for each pair of a vehicle and a task. Short ones come first, so that a good plan is there early.
+# Moves in an anneal. With p pairs of a vehicle and a task, they grow from SHORTEST * p to LONGEST * p ** 1.5.
 SHORTEST = 10
-LONGEST = 5000
+LONGEST = 25
 GROWTH = 5
-REHEAT = 0.65
+# Instances freeze at different temperatures, so the anneals take turns among several.
+HEATS = (1.0, 0.7, 0.85, 1.4, 0.7, 0.85)
 
 
 def search(problem: Problem, budget: Budget, rng: np.random.Generator, moves_rng: Record, start: Array | None) -> None:
@@ -30,19 +32,25 @@ def search(problem: Problem, budget: Budget, rng: np.random.Generator, moves_rng
     if budget.best_cost >= DEADLOCK:
         return
     population.randomise()
-    pairs = math.prod(problem.shape)
-    moves = SHORTEST * pairs
-    for generation in itertools.count():
-        heat = REHEAT if generation % 2 and moves == LONGEST * pairs else 1.0
-        roster = annealer.refine(roster, _stretched(moves, budget) if generation else moves, heat)
-        population.admit(plan_of(problem, roster, full=True))
+    for generation, (moves, heat) in enumerate(_anneals(math.prod(problem.shape))):
+        if generation:
+            # A reheat keeps much of the best plan. A full anneal starts from any of the better half.
+            parent = budget.best_plan if heat < 1 else population.plans[rng.integers(SCHEME.size // 2)]
+            roster, moves = roster_of(problem, parent), _stretched(moves, budget)
+        population.admit(plan_of(problem, annealer.refine(roster, moves, heat), full=True))
         population.generation()
         if budget.spent:
             return
-        moves = min(GROWTH * moves, LONGEST * pairs)
-        # A reheat keeps much of the best plan. A full anneal starts from any of the better half.
-        parent = population.plans[rng.integers(SCHEME.size // 2)] if generation % 2 else budget.best_plan
-        roster = roster_of(problem, parent)
+
+
+def _anneals(pairs: int) -> Iterator[tuple[float, float]]:
+    """The moves and the heat of each anneal. Short ones come first, so that a good plan is there early."""
+    moves, longest = SHORTEST * pairs, LONGEST * pairs**1.5
+    while moves < longest:
+        yield moves, 1.0
+        moves *= GROWTH
+    for heat in itertools.cycle(HEATS):
+        yield longest, heat
 
 
 def _first_roster(problem: Problem, annealer: Annealer, start: Array | None) -> Roster:
@@ -56,7 +64,7 @@ def _first_roster(problem: Problem, annealer: Annealer, start: Array | None) -> 
     return rosters[int(np.argmin(costs))]
 
 
-def _stretched(moves: int, budget: Budget) -> float:
+def _stretched(moves: float, budget: Budget) -> float:
     """An anneal takes all that is left if no longer one would fit behind it."""
     left = budget.evaluations * (1 / budget.used - 1) if budget.used else math.inf
     return math.inf if left < 2.5 * moves else moves

@@ -14,13 +14,13 @@ SHARES = {
     JOIN: 3,
     LEAVE: 2,
     TRANSFER: 4,
-    FOLLOW: 3,
-    EXCHANGE: 4,
-    CROSS: 1,
+    FOLLOW: 5,
+    EXCHANGE: 7,
+    CROSS: 2,
     REGROUP: 2,
     SHIFT: 2,
-    ADOPT: 4,
-    SWAP: 2,
+    ADOPT: 6,
+    SWAP: 3,
     REVERSE: 1,
 }
 MENU = np.repeat(list(SHARES), list(SHARES.values()))
