@@ -90,6 +90,8 @@ def median_runs(plots: Plots) -> list[int]:
 def genome_flow(plots: Plots, runs: list[int], transfers: pd.DataFrame) -> Figure:
     columns = min(len(runs), 3 if len(plots.levels) % 3 == 0 else 4)
     figure, axes = grid_of(len(runs), columns, {1: 2.8, 2: 2.6, 3: 2.1, 4: 1.85}[columns], margin=0.2)
+    if columns == 1:
+        figure.set_figwidth(3.2)
     for plot, run in zip(axes, runs, strict=True):
         row, robots = plots.tables.runs.loc[run], plots.tables.results[run].settings.robots
         own = transfers[(transfers["run"] == run) & transfers["sender"].between(0, robots - 1)]

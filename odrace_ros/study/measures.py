@@ -10,10 +10,11 @@ from odrace_ros.results.result import Result
 from odrace_ros.results.tables import EVENTS, SERIES, last_tenth
 from odrace_ros.settings import CYCLES_PER_HOUR
 
-POINTS = 100
+FEWEST_POINTS, MOST_POINTS = 20, 100
+LEAST_SPAN = CYCLES_PER_HOUR // 10  # Rates over shorter spans are mostly noise.
 # The fitness of these is a rate of reward, not a level of energy. It gets a column of its own, so the two never meet.
 RATE_VARIANTS = {"champion"}
-TOTALS = ("cycles_run", "earned", "controllers")
+TOTALS = {"cycles_run": 0, "earned": 0, "controllers": 1}  # With their values at the start.
 LEVELS = ("fitness", "age", "links", "hidden")
 
 
@@ -44,7 +45,8 @@ def measure(result: Result) -> tuple[dict[str, Array], dict[str, float]]:
     """The curves, and the final values. Final rates are over the last tenth of the run."""
     cycles = result.manifest.cycle
     series = pd.read_csv(result.journal(SERIES), usecols=["robot", "cycle", *TOTALS, *LEVELS], dtype=float)
-    marks = np.linspace(0, cycles, min(POINTS, cycles) + 1).round()
+    points = min(max(cycles // LEAST_SPAN, FEWEST_POINTS), MOST_POINTS, cycles)
+    marks = np.linspace(0, cycles, points + 1).round()
     ends, starts = np.r_[marks[1:], cycles], np.r_[marks[:-1], last_tenth(cycles)]
     values = _of_group(series, starts, ends)
     absent = np.full(len(ends), np.nan)
@@ -63,8 +65,8 @@ def _of_group(series: pd.DataFrame, starts: Array, ends: Array) -> dict[str, Arr
     robots = np.split(np.arange(len(order)), np.flatnonzero(np.diff(columns["robot"])) + 1)
 
     def at(name: str, cycles: Array) -> Array:
-        """A row for each robot. Totals start from zero, and levels from their first sample."""
-        first = [np.zeros(1) if name in TOTALS or not len(own) else columns[name][own[:1]] for own in robots]
+        """A row for each robot. Before its first sample, a level is taken to be the same."""
+        first = [columns[name][own[0]] if name in LEVELS and len(own) else TOTALS.get(name, np.nan) for own in robots]
         return np.array(
             [
                 np.interp(cycles, np.append(0, columns["cycle"][own]), np.append(start, columns[name][own]))

@@ -96,7 +96,7 @@ def _figures(plots: Plots, typical: list[int], transfers: pd.DataFrame) -> Itera
     for name in plots.tables.measures:
         if name in OVER_TIME:
             yield name, f"curve_{name}", CURVE, plots.over_time(name)
-        if name in FINAL:
+        if name in FINAL and len(plots.tables.runs) > 1:
             yield name, f"final_{name}", BOXES, plots.final(name)
     if networks := best_networks(plots.tables):
         yield "network", "best_network", NETWORK, networks

@@ -46,7 +46,7 @@ class Tables:
 
     @cached_property
     def curves(self) -> pd.DataFrame:
-        """A row for each run and each hundredth of its length."""
+        """A row for each run and each of up to 100 hours along it."""
         curves = pd.concat(map(pd.DataFrame, self._curves), keys=self.runs.index).droplevel(1)
         return self.runs[[*self.factors, "seed"]].join(curves).reset_index()
 

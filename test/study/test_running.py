@@ -162,3 +162,12 @@ def test_a_folder_of_other_things_is_left_alone(study_file, tmp_path):
     with pytest.raises(InputError, match="is not empty"):
         run_study(study_file(seeds=1), tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["study.yaml"]
+
+
+def test_a_study_on_the_ros_arena_gives_the_fast_simulators_run(study_file, tmp_path):
+    pytest.importorskip("rclpy")
+    config = study_file(settings={"hours": 0.005, "robots": 2, "arena.size": 0.4}, body="arena", seeds=1)
+    assert not run_study(config, tmp_path / "out").failures
+    (result,) = load(tmp_path / "out").results
+    assert result.manifest.body == "arena"
+    assert result.digest == odrace_ros.run(hours=0.005, robots=2, set={"arena.size": 0.4}).digest

@@ -40,6 +40,8 @@ def test_final_measures_agree_with_each_runs_own_files(tables):
         assert run.rsd == pytest.approx(last["fitness"].std() / last["fitness"].mean())
         assert run.age == pytest.approx(last["age"].mean() / 36_000)
         assert run.churn == pytest.approx(len(late) / 5 / 0.02)
+        first_span = events[events["event"].isin(["replacement", "abort"]) & (events["cycle"] < 360)]
+        assert tables.curves.query(f"run == {run.Index}")["churn"].iloc[0] == len(first_span) == 0
     assert tables.runs["churn"].max() > 0
 
 
