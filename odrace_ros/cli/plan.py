@@ -40,9 +40,12 @@ def command(
         schedule = mpda.read_plan(score, problem)
     else:
         schedule = mpda.solve(problem, stop, seed, solver, on_improvement=_Progress())
-    show(as_json, output.facts(schedule), output.summary(schedule))
-    if out:
-        output.write_folder(out, schedule)
+    # Neither a closed pipe nor a full disk may cost the other copy of the result.
+    try:
+        if out:
+            output.write_folder(out, schedule)
+    finally:
+        show(as_json, output.facts(schedule), output.summary(schedule))
 
 
 class _Progress:

@@ -59,3 +59,10 @@ def test_names_stay_text_and_a_deadlock_is_drawn(tmp_path):
     assert rows[1:] == [["'=1+1", "'@$\\no{$", "5.0", ""]]
     assert json.loads((tmp_path / "plan.json").read_text())["makespan"] is None
     assert summary(schedule).startswith("Deadlock: the plan never finishes @$")
+
+
+def test_a_closed_pipe_does_not_cost_the_folder(tmp_path):
+    command = [sys.executable, "-u", "-m", "odrace_ros", "plan", "instances/wildfire", "--evaluations", "100"]
+    with subprocess.Popen([*command, "--out", tmp_path], stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert json.loads((tmp_path / "plan.json").read_text())["evaluations"] == 100
