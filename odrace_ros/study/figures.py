@@ -11,9 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from odrace_ros.settings.evolution import VARIANTS
 from odrace_ros.study.index import describe
-from odrace_ros.study.measures import MEASURES
+from odrace_ros.study.measures import MEASURES, VARIANT_ORDER
 from odrace_ros.study.style import DASHES, INK, PAGE_INCHES, PALETTE
 from odrace_ros.study.tables import Tables
 
@@ -56,7 +55,7 @@ class Plots:
 
     def _place(self, level: Any) -> int:
         """A variant keeps its colour from one study to the next."""
-        return (list(VARIANTS) if self.factor == "variant" else self.levels).index(level) % MAX_LEVELS
+        return (VARIANT_ORDER if self.factor == "variant" else self.levels).index(level) % MAX_LEVELS
 
     def _panels(self, table: pd.DataFrame, measure: str, height: float) -> tuple[Figure, list[tuple[Axes, Cells]]]:
         filled = [(panel, cells) for panel in self.panels if (cells := list(self.cells(table, panel)))]
@@ -97,7 +96,9 @@ class Plots:
             for position, (level, rows) in enumerate(cells):
                 _box(plot, position, rows[measure].to_numpy(), PALETTE[self._place(level)])
             names = [wrapped(level, 22) for level, _ in cells]
-            plot.set_xticks(range(len(cells)), names, rotation=30, ha="right", rotation_mode="anchor")
+            crowded = len(names) * (max(map(len, names)) + 1) > 105 / max(min(len(panels), 3), 1.5)
+            slant: Any = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+            plot.set_xticks(range(len(cells)), names, **slant)
             plot.set(xlim=(-0.6, len(cells) - 0.4), xlabel="" if self.factor in ("variant", "arm") else self.factor)
         return figure
 

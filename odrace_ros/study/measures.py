@@ -9,11 +9,13 @@ from odrace_ros.compiled.records import Array
 from odrace_ros.results.result import Result
 from odrace_ros.results.tables import EVENTS, SERIES, last_tenth
 from odrace_ros.settings import CYCLES_PER_HOUR
+from odrace_ros.settings.evolution import VARIANTS
 
 FEWEST_POINTS, MOST_POINTS = 20, 100
 LEAST_SPAN = CYCLES_PER_HOUR // 10  # Rates over shorter spans are mostly noise.
 # The fitness of these is a rate of reward, not a level of energy. It gets a column of its own, so the two never meet.
 RATE_VARIANTS = {"champion"}
+VARIANT_ORDER = sorted(VARIANTS, key=RATE_VARIANTS.__contains__)  # The paper's come first.
 TOTALS = {"cycles_run": 0, "earned": 0, "controllers": 1}  # With their values at the start.
 LEVELS = ("fitness", "age", "links", "hidden")
 

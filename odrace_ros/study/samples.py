@@ -11,8 +11,8 @@ from typing import Any
 from odrace_ros.errors import InputError
 from odrace_ros.results.result import MANIFEST, Result
 from odrace_ros.settings import CYCLES_PER_HOUR, Settings, flatten
-from odrace_ros.settings.evolution import VARIANTS
 from odrace_ros.study.index import INDEX, RUNS, Index, Level, level_of, read_index
+from odrace_ros.study.measures import VARIANT_ORDER
 
 NO_ARM = "no arm"
 UNSET = "unset"
@@ -148,4 +148,4 @@ def _infer_factors(samples: list[Sample]) -> None:
     for sample, arm, run in zip(samples, arms, runs, strict=True):
         sample.factors = {key: level_of(run.get(key, UNSET)) for key in factors}
         sample.factors |= {"arm": arm} if set(arms) != {NO_ARM} else {}
-    samples.sort(key=lambda sample: list(VARIANTS).index(sample.result.settings.variant))
+    samples.sort(key=lambda sample: VARIANT_ORDER.index(sample.result.settings.variant))
