@@ -1,7 +1,7 @@
 import shlex
 import sys
 from contextlib import redirect_stdout
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -63,7 +63,7 @@ def command(
     overrides = overrides_of(
         assignments, task=task, variant=variant, robots=robots, hours=hours, seed=seed, controller=controller
     )
-    options: dict = {"speed": speed or ("1" if gui else "max"), "gui": gui, "timeout": timeout}
+    options: dict[str, Any] = {"speed": speed or int(gui), "gui": gui, "timeout": timeout, "processes": processes}
     with redirect_stdout(sys.stderr):  # A task file may print.
         spec = prepare(config, overrides, out, resume)
     checked_options(spec, body, **options)
@@ -73,9 +73,7 @@ def command(
         print(domain.advice, file=sys.stderr)
         try:
             with live_table(spec.settings.cycles) as (show, log):
-                result = run_swarm(
-                    spec, folder, body, resume, processes=processes, domain=domain, progress=show, log=log, **options
-                )
+                result = run_swarm(spec, folder, body, resume, domain=domain, progress=show, log=log, **options)
         except KeyboardInterrupt:
             print(f"odrace: stopped. {again}", file=sys.stderr)
             raise typer.Exit(130) from None

@@ -39,12 +39,15 @@ def node_process(
     return Process(name, tuple(command), leads)
 
 
+def check_processes(processes: int | None) -> None:
+    if processes is not None and not 1 <= processes <= MAX_PROCESSES:
+        raise InputError(f"processes: choose 1 to {MAX_PROCESSES}, not {processes}")
+
+
 def hosts(module: str, robots: int, parameters: Mapping[str, Any], processes: int | None = None) -> list[Process]:
     """The processes that host a node for each robot: one each in a small swarm, and about one a core in a large one."""
     if processes is None:
         processes = robots if robots <= A_PROCESS_EACH else min(max(os.cpu_count() or 2, 2), MAX_PROCESSES)
-    if not 1 <= processes <= MAX_PROCESSES:
-        raise InputError(f"processes: choose 1 to {MAX_PROCESSES}, not {processes}")
     size = math.ceil(robots / processes)
     groups = [range(robots)[first : first + size] for first in range(0, robots, size)]
     return [

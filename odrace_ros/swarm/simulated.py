@@ -13,18 +13,19 @@ from odrace_ros.nodes.options import BodyOptions
 from odrace_ros.results.result import Result
 from odrace_ros.results.writer import check_free
 from odrace_ros.simulation.spec import Spec
-from odrace_ros.swarm.processes import swarm_processes
+from odrace_ros.swarm.processes import check_processes, swarm_processes
 from odrace_ros.swarm.supervisor import Status, Supervisor, to_stderr
 
 BODIES = ("arena", "gazebo", "webots")
 
 
-def checked_options(spec: Spec, body: str, **options: Any) -> BodyOptions:
+def checked_options(spec: Spec, body: str, processes: int | None = None, **options: Any) -> BodyOptions:
     """Raises unless this machine can run the spec on that body."""
     if body not in BODIES:
         raise InputError(unknown("body", body, BODIES))
     checked = validate(BodyOptions, {"body": body} | options)
     checked.check(spec)
+    check_processes(processes)
     require(body)
     return checked
 
@@ -51,7 +52,7 @@ def run_swarm(
             return run_swarm(
                 spec, folder, body, resume, processes=processes, domain=own, progress=progress, log=log, **options
             )
-    checked = checked_options(spec, body, out=str(folder), resume=resume, **options)
+    checked = checked_options(spec, body, processes, out=str(folder), resume=resume, **options)
     check_free(Path(folder), resume)
     with TemporaryDirectory(prefix="odrace-") as name:
         supervisor = Supervisor(domain, Path(name), lambda status: "cycle" in status and progress(status), log)

@@ -1,0 +1,45 @@
+"""A swarm over ROS goes through the very run of the fast simulator."""
+
+from contextlib import ExitStack
+
+from nodes.rigs import LIVELY, as_options, needs_ros, swarm
+
+import odrace_ros
+from odrace_ros.results.resuming import prepare
+from odrace_ros.swarm import run_swarm
+
+pytestmark = needs_ros
+ABSENCE = [{"hour": 0.004, "robots": [1], "present": False}, {"hour": 0.012, "robots": [1], "present": True}]
+
+
+def test_three_swarms_at_once_each_match_the_fast_simulator(tmp_path):
+    runs = {
+        "phototaxis": (1, {"infrared.loss": 0.3, "changes": ABSENCE}),
+        "foraging": (2, {}),
+        "concurrent-foraging": (1, {"variant": "racing-ppc-rem"}),
+    }
+    settings = {task: LIVELY | {"task": task, "hours": 0.03} | extra for task, (_, extra) in runs.items()}
+    with ExitStack() as stack:
+        swarms = {
+            task: stack.enter_context(swarm(tmp_path / task, f"--processes={processes}", *as_options(settings[task])))
+            for task, (processes, _) in runs.items()
+        }
+        for task, program in swarms.items():
+            facts, fast = program.finish().facts, odrace_ros.run(set=settings[task])
+            assert fast.controllers > 20 and fast.clonings > 5
+            assert {key: facts[key] for key in fast.summary} == fast.summary
+            over_ros = odrace_ros.Result(tmp_path / task / "out")
+            assert over_ros.manifest.repeatable
+            assert over_ros.series.equals(fast.series) and over_ros.events.equals(fast.events)
+    assert len({program.domain for program in swarms.values()}) == 3
+
+
+def test_fifty_nodes_in_two_processes_continue_a_fast_run(tmp_path, monkeypatch):
+    monkeypatch.delenv("ROS_DOMAIN_ID", raising=False)
+    settings = LIVELY | {"robots": 50, "arena.size": 2}
+    odrace_ros.run(set=settings, hours=0.01, out=tmp_path)
+    spec = prepare(None, {"hours": 0.012}, tmp_path, resume=True)
+    statuses = []
+    result = run_swarm(spec, tmp_path, "arena", resume=True, processes=2, timeout=200, progress=statuses.append)
+    assert result.digest == odrace_ros.run(set=settings, hours=0.012).digest
+    assert all(len(status["robots"]) == 50 for status in statuses)
