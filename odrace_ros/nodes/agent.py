@@ -5,6 +5,7 @@ Its namespace names its robot. Given robots' numbers as arguments, the process h
 
 import json
 import math
+import os
 import sys
 import time
 from collections import deque
@@ -18,16 +19,19 @@ from odrace_ros.errors import InputError
 from odrace_ros.nodes import topics
 from odrace_ros.nodes.brain import Brain, StateFile, pack_state
 from odrace_ros.nodes.diagnostics import Diagnostics, Health, drop_counts
+from odrace_ros.nodes.domain import confine
 from odrace_ros.nodes.inbox import Inbox
 from odrace_ros.nodes.options import AgentOptions
 from odrace_ros.nodes.parameters import ConfiguredNode
 from odrace_ros.nodes.roster import Content, Member, serve
 from odrace_ros.nodes.runtime import Every, Runtime, run_process
+from odrace_ros.nodes.supervision import is_launched
 from odrace_ros.nodes.topics import WHATEVER_CAME, BytesPublisher, CommandPublisher, Sensors
 from odrace_ros.odneat.rules import GRIPPER
 from odrace_ros.odneat.state import EVENT_NAMES
 from odrace_ros.settings import robot_name
 
+NAME = "odneat"
 PACKET_PATIENCE = 5.0
 UNASKED_EVENTS = 100_000
 BODY_SETTINGS = ("hours", "parameters", "changes", "arena", "noise", "infrared", "record")
@@ -38,10 +42,11 @@ class AgentNode(ConfiguredNode):
     inbox: Inbox
 
     def __init__(self, runtime: Runtime, robot: int | None = None) -> None:
-        super().__init__("odneat", None if robot is None else robot_name(robot))
+        super().__init__(NAME, _namespace_of(robot))
         runtime.add(self)
         self.robot, options = _robot_in(self.get_namespace()), self.read_options(AgentOptions)
-        self._awake, self._file = False, self._open_state_file(options)
+        self._awake = False
+        self._file = self._open_state_file(options)
         self._pending: Sensors | None = None
         self._deadline, self._cycle = math.inf, -1
         self._events: deque[tuple[Any, ...]] = deque(maxlen=UNASKED_EVENTS)
@@ -169,12 +174,35 @@ def _robot_in(namespace: str) -> int:
     return int(number)
 
 
-def host_agents() -> None:
+def _robots_asked_for() -> list[int | None]:
+    """None stands for the robot of the namespace."""
+    numbers = remove_ros_args(sys.argv)[1:]
+    if not all(number.isdecimal() for number in numbers):
+        raise InputError(f"an agent's arguments are robots' numbers, not '{' '.join(numbers)}'")
+    return [*map(int, numbers)] or [None]
+
+
+def _confine_unless_real() -> None:
+    """Discovery is fixed when ROS starts, and parameters can be read only after that. So it starts twice."""
+    usual = dict(os.environ)
+    confine()
     with Runtime() as runtime:
-        numbers = remove_ros_args(sys.argv)[1:]
-        if not all(number.isdecimal() for number in numbers):
-            raise InputError(f"an agent's arguments are robots' numbers, not '{' '.join(numbers)}'")
-        nodes = [AgentNode(runtime, int(number)) for number in numbers] or [AgentNode(runtime)]
+        runtime.impatient = True
+        robot = _robots_asked_for()[0]
+        if runtime.add(ConfiguredNode(NAME, _namespace_of(robot))).given.get("state_file"):
+            os.environ.clear()
+            os.environ.update(usual)
+
+
+def _namespace_of(robot: int | None) -> str | None:
+    return None if robot is None else robot_name(robot)
+
+
+def host_agents() -> None:
+    if not is_launched():
+        _confine_unless_real()
+    with Runtime() as runtime:
+        nodes = [AgentNode(runtime, robot) for robot in _robots_asked_for()]
         try:
             serve(runtime, [node.member for node in nodes])
         finally:

@@ -17,7 +17,7 @@ TOTALS = ("earned", "controllers", "aborts", "genomes_received", "clonings")
 
 
 class Archive:
-    """`agents` are as at the last checkpoint, and `samples` as at the last report."""
+    """`agents` are as at the last report that held their state, and `samples` as at the last of any kind."""
 
     def __init__(self, writer: ResultWriter, stage: Stage) -> None:
         self._writer, self._stage = writer, stage
@@ -37,7 +37,7 @@ class Archive:
         return {robot: codec.encode(box, cycle) for robot, box in outboxes if box.has_genome or box.stage != SILENT}
 
     def lose(self, robot: int) -> None:
-        """The robot's population goes back to the last checkpoint. Its totals must not, or its score would be wrong."""
+        """The robot's population goes back to our copy. Its totals must not, or its score would be wrong."""
         agent, sample = self.agents[robot], self.samples[robot]
         for name in TOTALS:
             agent[name] = sample[name]

@@ -10,7 +10,7 @@ from odrace_ros.nodes.archive import Archive
 from odrace_ros.nodes.brain import Brain
 from odrace_ros.nodes.diagnostics import Diagnostics, Health, drop_counts
 from odrace_ros.nodes.display import Display
-from odrace_ros.nodes.domain import Domain
+from odrace_ros.nodes.domain import Domain, confine
 from odrace_ros.nodes.driver import DriverTopics
 from odrace_ros.nodes.lockstep import LockStep, Pace
 from odrace_ros.nodes.motion import ArenaMotion, open_motion, scene_of
@@ -31,6 +31,8 @@ from odrace_ros.settings import PERIOD
 from odrace_ros.simulation.stage import Stage
 
 REPORT_SECONDS = 0.5
+# How often the body copies the agents' states, for a node that dies to start from.
+BACKUP_SECONDS, BACKUP_SECONDS_A_ROBOT = 2.0, 0.2
 
 
 class Experiment:
@@ -43,7 +45,7 @@ class Experiment:
         self._present, self._rewards = stage.world.robots["present"], stage.world.robots["reward"]
         self._sensed = stage.world.robots["sensed"][:, : spec.anatomy.inputs - 1]
         self._speed, self._mark = 0.0, (time.monotonic(), stage.cycle)
-        self._losses_at_a_stop = 0
+        self._sampled, self._losses_at_a_stop = stage.cycle, 0
 
         self._lock_step = LockStep(node, robots, spec.anatomy.outputs > GRIPPER, options.stamped)
         self._relay = Relay(node, robots)
@@ -57,6 +59,7 @@ class Experiment:
         """Returns nothing if a stop took agents with it. The last checkpoint, which is whole, then stands."""
         try:
             with closing(open_motion(self._stage, self._options.body, self._options.gui)) as motion:
+                self._runtime.impatient = False
                 self._roster.gather()
                 self._run_cycles(motion)
             return self._conclude()
@@ -66,20 +69,17 @@ class Experiment:
     def _run_cycles(self, motion: ArenaMotion) -> None:
         stage, settings, runtime = self._stage, self._stage.settings, self._runtime
         pace, report_due = Pace(runtime, self._options.speed), Every(REPORT_SECONDS)
+        backup_due = Every(max(BACKUP_SECONDS, BACKUP_SECONDS_A_ROBOT * settings.robots))
         sample_due, end = next_sample(settings, stage.cycle), settings.cycles
-        self._mark, self._sampled = (time.monotonic(), stage.cycle), stage.cycle
+        self._mark = (time.monotonic(), stage.cycle)
         while stage.cycle < end and not runtime.interrupted:
             pace.wait()
             self._roster.admit()
             self._think(motion)
-            try:
-                motion.move(self._lock_step.twists, self._lock_step.grippers)
-            except OdraceError as error:
-                self._conclude()
-                raise OdraceError(f"{error} The populations are saved in {self._writer.folder}") from None
+            self._move(motion)
             sampling, saving = stage.cycle == sample_due, self._writer.checkpoint_is_due()
             if report_due() or sampling or saving:
-                self._archive.collect(self._roster, with_state=saving)
+                self._archive.collect(self._roster, with_state=saving or backup_due())
                 self._post_status()
             if sampling:
                 self._add_samples()
@@ -99,10 +99,19 @@ class Experiment:
         self._lock_step.exchange(self._roster, sensors, self._relay.owing)
         if not robots:
             self._runtime.spin_once(0)
-        if not self._writer.manifest.repeatable:
-            self._writer.add_frame(frame_of(self._stage))
         if self._display.show(now):
             self._driver.publish()
+
+    def _move(self, motion: ArenaMotion) -> None:
+        frame = None if self._writer.manifest.repeatable else frame_of(self._stage)
+        try:
+            motion.move(self._lock_step.twists, self._lock_step.grippers)
+        except OdraceError as error:
+            if self._conclude() is None:
+                raise
+            raise OdraceError(f"{error} The populations are saved in {self._writer.folder}") from None
+        if frame:
+            self._writer.add_frame(frame)
 
     def _lose(self, robot: int) -> None:
         self._losses_at_a_stop += self._runtime.interrupted
@@ -148,8 +157,10 @@ class Experiment:
 def host_body() -> None:
     with ExitStack() as stack:
         if not is_launched():
-            stack.enter_context(Domain(default=0)).enter_here()
+            stack.enter_context(Domain(by_hand=True))
+            confine()
         runtime = stack.enter_context(Runtime())
+        runtime.impatient = True
         node = runtime.add(ConfiguredNode("body"))
         options = node.read_options(BodyOptions)
         out = Path(options.out) if options.out else None

@@ -11,25 +11,29 @@ from odrace_ros.errors import InputError, OdraceError
 LOCKS = Path("/tmp")  # Not TMPDIR: every user and job on the machine must look in the same place.
 CHOICES = range(32, 102)  # People pick low numbers by hand, and the ports of higher ones are ephemeral on Linux.
 HIGHEST = 232
+LOCAL = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
 WAYS_OUT = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER")
 
 
 class Domain:
     """A context manager. The lock goes when the last process that has `lock` open ends, however it ends."""
 
-    def __init__(self, simulated: bool = True, default: int | None = None) -> None:
-        """Takes ROS_DOMAIN_ID if that is set, else `default`, else any free domain."""
+    def __init__(self, simulated: bool = True, by_hand: bool = False) -> None:
+        """Takes ROS_DOMAIN_ID if that is set and free, and else any free domain.
+
+        Real robots, and nodes started `by_hand`, may have peers that we cannot move. They get theirs or none.
+        """
         self.simulated = simulated
-        wanted = _asked_for() if os.environ.get("ROS_DOMAIN_ID", "").strip() else default
+        self._wanted = _asked_for() if os.environ.get("ROS_DOMAIN_ID", "").strip() else 0 if by_hand else None
         # At random, so that a run does not meet the ghosts of one that was just killed.
-        for number in random.SystemRandom().sample(CHOICES, len(CHOICES)) if wanted is None else [wanted]:
+        others = random.SystemRandom().sample(CHOICES, len(CHOICES))
+        for number in others if self._wanted is None else [self._wanted, *others]:
             if (lock := _try_lock(number)) is not None:
                 self.id, self.lock = number, lock
                 return
-        if wanted is None:
-            raise OdraceError(f"other odrace runs hold all of the ROS domains {CHOICES[0]} to {CHOICES[-1]}")
-        advice = "Set ROS_DOMAIN_ID to another" + (", or unset it to get a free one" if default is None else "")
-        raise InputError(f"another odrace run on this machine holds ROS domain {wanted}. {advice}")
+            if number == self._wanted and (by_hand or not simulated):
+                raise InputError(f"{_taken(number)} Set ROS_DOMAIN_ID to another")
+        raise OdraceError(f"other odrace runs hold all of the ROS domains {CHOICES[0]} to {CHOICES[-1]}")
 
     def __enter__(self) -> "Domain":
         return self
@@ -40,23 +44,28 @@ class Domain:
     @property
     def variables(self) -> dict[str, str]:
         """A simulation stays on this machine, where it cannot drive a real robot of the same name."""
-        local = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"} if self.simulated else {}
-        return {"ROS_DOMAIN_ID": str(self.id)} | local
+        return {"ROS_DOMAIN_ID": str(self.id)} | (LOCAL if self.simulated else {})
 
     @property
     def advice(self) -> str:
         exports = " ".join(f"{name}={value}" for name, value in self.variables.items())
-        return f"To watch from another terminal: export {exports}"
+        moved = "" if self._wanted is None or self._wanted == self.id else f"{_taken(self._wanted)} "
+        return f"{moved}To watch from another terminal: export {exports}"
 
     def environment(self, base: Mapping[str, str]) -> dict[str, str]:
         kept = {name: value for name, value in base.items() if not (self.simulated and name in WAYS_OUT)}
         return kept | self.variables
 
-    def enter_here(self) -> None:
-        """For a node that was started by hand. Call it before ROS starts."""
-        for name in os.environ.keys() - self.environment(os.environ).keys():
-            del os.environ[name]
-        os.environ.update(self.variables)
+
+def confine() -> None:
+    """Keep this process's ROS on this machine. For a simulation's node that was started by hand, before ROS starts."""
+    for name in WAYS_OUT:
+        os.environ.pop(name, None)
+    os.environ.update(LOCAL)
+
+
+def _taken(number: int) -> str:
+    return f"Another odrace run on this machine holds ROS domain {number}."
 
 
 def _asked_for() -> int:

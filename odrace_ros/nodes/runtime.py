@@ -45,6 +45,8 @@ class Runtime:
 
     def __init__(self) -> None:
         self.interrupted = False
+        self.impatient = False
+        """While this is set, nothing needs saving, and either signal raises KeyboardInterrupt."""
         self.chores: list[Callable[[], object]] = []
         """Called between callbacks, every TICK on the wall clock."""
         self._nodes: list[Node] = []
@@ -68,6 +70,8 @@ class Runtime:
 
     def _interrupt(self, *_: Any) -> None:
         self.interrupted = True
+        if self.impatient:
+            raise KeyboardInterrupt
 
     def add(self, node: N) -> N:
         self._nodes.append(node)

@@ -10,6 +10,7 @@ PARENT = "ODRACE_PARENT"
 STATUS = "ODRACE_STATUS"
 """A file in which the leading process keeps its latest status, as JSON."""
 INTERRUPTED = 130
+_FIRST_PARENT = os.getppid()
 
 
 def is_launched() -> bool:
@@ -17,7 +18,14 @@ def is_launched() -> bool:
 
 
 def is_orphan() -> bool:
-    return is_launched() and os.getppid() != int(os.environ[PARENT])
+    """The parent is the launcher, or a debugger between the two."""
+    if not is_launched() or os.getppid() == int(os.environ[PARENT]):
+        return False
+    try:
+        os.kill(int(os.environ[PARENT]), 0)
+    except OSError:
+        return True
+    return os.getppid() != _FIRST_PARENT
 
 
 def post_status(status: dict[str, Any]) -> bool:

@@ -15,7 +15,7 @@ import pytest
 from bodies.rigs import survivors
 
 needs_ros = pytest.mark.skipif(not find_spec("rclpy"), reason="needs ROS 2")
-PATIENCE = 200
+PATIENCE = 70
 
 # A crowded arena and short lives: a few hundred cycles hold replacements and clonings.
 LIVELY = {

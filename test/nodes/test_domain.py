@@ -10,12 +10,15 @@ def own_locks(monkeypatch, tmp_path):
     monkeypatch.setattr("odrace_ros.nodes.domain.LOCKS", tmp_path)
 
 
-def test_a_free_domain_is_honoured_and_a_taken_one_refused(monkeypatch):
+def test_a_free_domain_is_honoured_and_a_taken_one_never_shared(monkeypatch):
     monkeypatch.setenv("ROS_DOMAIN_ID", "7")
     with Domain() as domain:
         assert domain.id == 7
-        with pytest.raises(InputError, match="holds ROS domain 7"):
-            Domain()
+        with Domain() as other:
+            assert other.id != 7 and "holds ROS domain 7" in other.advice
+        for fixed in ({"simulated": False}, {"by_hand": True}):
+            with pytest.raises(InputError, match="holds ROS domain 7"):
+                Domain(**fixed)
     with Domain() as again:
         assert again.id == 7
 

@@ -92,8 +92,9 @@ def test_a_simulator_that_dies_is_one_message_and_the_run_can_go_on(tmp_path, bo
         with swarm(tmp_path, *common, f"--hours={(cut + 10) / 36_000}") as program:
             assert program.finish().facts["finished"]
 
-    poses = {frame["cycle"]: frame["poses"] for frame in Result(tmp_path / "out").frames()}
-    assert list(poses) == list(range(cut + 10))
+    frames = list(Result(tmp_path / "out").frames())
+    assert [frame["cycle"] for frame in frames] == list(range(cut + 10))
+    poses = [frame["poses"] for frame in frames]
     assert poses[10][1] is None and poses[0][0] != poses[cut][0]
     for cycle in (15, cut + 1):  # After a robot has joined, and after the resume.
         assert poses[cycle][1][:2] == pytest.approx(poses[cycle - 1][1][:2], abs=0.03)
