@@ -15,13 +15,14 @@ import pytest
 from bodies.rigs import survivors
 
 needs_ros = pytest.mark.skipif(not find_spec("rclpy"), reason="needs ROS 2")
-PATIENCE = 70
+PATIENCE = 200
 
-# A crowded arena and short lives: a few hundred cycles hold replacements and clonings.
+# Far-reaching infrared and short lives: a few hundred cycles hold replacements and clonings.
 LIVELY = {
     "robots": 4,
     "seed": 1,
-    "arena.size": 0.8,
+    "arena.size": 2,
+    "infrared.range": 1,
     "odneat.maturation": 20,
     "odneat.initial_energy": 0.5,
     "cloning.rest": 30,

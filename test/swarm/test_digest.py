@@ -14,8 +14,8 @@ ABSENCE = [{"hour": 0.004, "robots": [1], "present": False}, {"hour": 0.012, "ro
 
 def test_three_swarms_at_once_each_match_the_fast_simulator(tmp_path):
     runs = {
-        "phototaxis": (1, {"infrared.loss": 0.3, "changes": ABSENCE}),
-        "foraging": (2, {}),
+        "phototaxis": (1, {"parameters.penalty": -0.1, "infrared.loss": 0.3, "changes": ABSENCE}),
+        "foraging": (2, {"parameters.upkeep": -0.1}),
         "concurrent-foraging": (1, {"variant": "racing-ppc-rem"}),
     }
     settings = {task: LIVELY | {"task": task, "hours": 0.03} | extra for task, (_, extra) in runs.items()}
@@ -26,7 +26,7 @@ def test_three_swarms_at_once_each_match_the_fast_simulator(tmp_path):
         }
         for task, program in swarms.items():
             facts, fast = program.finish().facts, odrace_ros.run(set=settings[task])
-            assert fast.controllers > 20 and fast.clonings > 5
+            assert fast.controllers > 20 and fast.clonings > 5 and "replacement" in set(fast.events.event)
             assert {key: facts[key] for key in fast.summary} == fast.summary
             over_ros = odrace_ros.Result(tmp_path / task / "out")
             assert over_ros.manifest.repeatable
@@ -36,7 +36,7 @@ def test_three_swarms_at_once_each_match_the_fast_simulator(tmp_path):
 
 def test_fifty_nodes_in_two_processes_continue_a_fast_run(tmp_path, monkeypatch):
     monkeypatch.delenv("ROS_DOMAIN_ID", raising=False)
-    settings = LIVELY | {"robots": 50, "arena.size": 2}
+    settings = LIVELY | {"robots": 50, "arena.size": 3, "infrared.range": 0.5}
     odrace_ros.run(set=settings, hours=0.01, out=tmp_path)
     spec = prepare(None, {"hours": 0.012}, tmp_path, resume=True)
     statuses = []

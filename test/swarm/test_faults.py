@@ -49,7 +49,8 @@ def test_ctrl_c_and_kill_9_lose_nothing_and_leave_nothing(tmp_path):
 def test_a_node_that_dies_or_stalls_rejoins_with_its_population(tmp_path):
     from odrace_ros.nodes.topics import IR_TX
 
-    settings = OFTEN | {"robots": 2, "arena.size": 0.4, "record.sample_cycles": 4}
+    starving = {"task": "foraging", "parameters.upkeep": -1, "parameters.reward_item": 0}
+    settings = OFTEN | starving | {"robots": 2, "record.sample_cycles": 4}
     with swarm(tmp_path, "--speed=10", "--timeout=4", *as_options(settings)) as program:
         wait_for_progress(program, tmp_path, 150)
         for fault in (signal.SIGKILL, signal.SIGSTOP):
@@ -71,7 +72,7 @@ def test_a_node_that_dies_or_stalls_rejoins_with_its_population(tmp_path):
     assert not result.manifest.repeatable and result.timeouts >= 2
     assert [frame["cycle"] for frame in result.frames()][-1] == result.manifest.cycle - 1
     rows = result.series.query("robot == 1 and cycle >= 140")
-    assert rows.population.min() > 2
+    assert rows.population.min() > 5
     assert rows.cycles_run.is_monotonic_increasing and rows.controllers.is_monotonic_increasing
     assert rows.cycles_run.iloc[-1] <= result.manifest.cycle - 30
 
