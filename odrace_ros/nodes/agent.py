@@ -6,13 +6,11 @@ Its namespace names its robot. Given robots' numbers as arguments, the process h
 import json
 import math
 import os
-import sys
 import time
 from collections import deque
 from pathlib import Path
 from typing import Any
 
-from rclpy.utilities import remove_ros_args
 from std_msgs.msg import Bool, Float32, Float64MultiArray, String, UInt8MultiArray
 
 from odrace_ros.errors import InputError
@@ -20,6 +18,7 @@ from odrace_ros.nodes import topics
 from odrace_ros.nodes.brain import Brain, StateFile, pack_state
 from odrace_ros.nodes.diagnostics import Diagnostics, Health, drop_counts
 from odrace_ros.nodes.domain import confine
+from odrace_ros.nodes.hosting import namespace_of, robot_in, robots_asked_for
 from odrace_ros.nodes.inbox import Inbox
 from odrace_ros.nodes.options import AgentOptions
 from odrace_ros.nodes.parameters import ConfiguredNode
@@ -42,9 +41,9 @@ class AgentNode(ConfiguredNode):
     inbox: Inbox
 
     def __init__(self, runtime: Runtime, robot: int | None = None) -> None:
-        super().__init__(NAME, _namespace_of(robot))
+        super().__init__(NAME, namespace_of(robot))
         runtime.add(self)
-        self.robot, options = _robot_in(self.get_namespace()), self.read_options(AgentOptions)
+        self.robot, options = robot_in(self.get_namespace()), self.read_options(AgentOptions)
         self._awake = False
         self._file = self._open_state_file(options)
         self._pending: Sensors | None = None
@@ -166,43 +165,23 @@ def _as_json(cycle: int, robot: int, kind: int, peer: int, genome: int, value: f
     return json.dumps({"version": 1} | event)
 
 
-def _robot_in(namespace: str) -> int:
-    name = namespace.rpartition("/")[2]
-    number = name.rpartition("_")[2]
-    if not (number.isdecimal() and name == robot_name(int(number))):
-        raise InputError(f"an agent's namespace names its robot: add `--ros-args -r __ns:=/{robot_name(0)}`")
-    return int(number)
-
-
-def _robots_asked_for() -> list[int | None]:
-    """None stands for the robot of the namespace."""
-    numbers = remove_ros_args(sys.argv)[1:]
-    if not all(number.isdecimal() for number in numbers):
-        raise InputError(f"an agent's arguments are robots' numbers, not '{' '.join(numbers)}'")
-    return [*map(int, numbers)] or [None]
-
-
 def _confine_unless_real() -> None:
     """Discovery is fixed when ROS starts, and parameters can be read only after that. So it starts twice."""
     usual = dict(os.environ)
     confine()
     with Runtime() as runtime:
         runtime.impatient = True
-        robot = _robots_asked_for()[0]
-        if runtime.add(ConfiguredNode(NAME, _namespace_of(robot))).given.get("state_file"):
+        robot = robots_asked_for()[0]
+        if runtime.add(ConfiguredNode(NAME, namespace_of(robot))).given.get("state_file"):
             os.environ.clear()
             os.environ.update(usual)
-
-
-def _namespace_of(robot: int | None) -> str | None:
-    return None if robot is None else robot_name(robot)
 
 
 def host_agents() -> None:
     if not is_launched():
         _confine_unless_real()
     with Runtime() as runtime:
-        nodes = [AgentNode(runtime, robot) for robot in _robots_asked_for()]
+        nodes = [AgentNode(runtime, robot) for robot in robots_asked_for()]
         try:
             serve(runtime, [node.member for node in nodes])
         finally:

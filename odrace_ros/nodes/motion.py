@@ -10,7 +10,7 @@ from odrace_ros.compiled.records import Array
 from odrace_ros.settings import PERIOD
 from odrace_ros.simulation.stage import Stage
 
-PROP_KINDS = {"light": "light", "item_a": "item_a", "item_b": "item_b", "floor": "patch"}
+PROP_KINDS = {"light": "light", "item_a": "item_a", "item_b": "item_b", "floor": "patch", "task": "task"}
 LAMP_RADIUS = 0.03
 
 
@@ -19,7 +19,7 @@ def scene_of(stage: Stage, gui: bool = False) -> Scene:
     props = [
         Prop(cast(Any, kind), x, y, LAMP_RADIUS if kind == "light" else radius)
         for layer, kind in PROP_KINDS.items()
-        for x, y, radius in scenery[layer]
+        for x, y, radius in scenery.get(layer, ())
     ]
     return Scene(
         size=settings.arena.size,

@@ -19,7 +19,7 @@ def launch_actions(domain: Domain, describe: Callable[[Path], Sequence[Process]]
     atexit.register(scratch.cleanup)
     actions = [LogInfo(msg=domain.advice)]
     for process in describe(Path(scratch.name)):
-        role: dict[str, Any] = {"respawn": True, "respawn_delay": 2.0}
+        role: dict[str, Any] = {"respawn": process.revives, "respawn_delay": 2.0}
         if process.leads:
             role = {"on_exit": Shutdown(reason="the run has ended"), "sigkill_timeout": str(SAVING_SECONDS)}
         environment = environment_of(domain)

@@ -26,7 +26,8 @@ class Process:
     name: str
     command: tuple[str, ...]
     leads: bool = False
-    """The run lasts as long as its one leader. Any other process that dies is started again."""
+    """The run lasts as long as its one leader. Any other process that dies is started again, if it `revives`."""
+    revives: bool = True
 
 
 def node_process(

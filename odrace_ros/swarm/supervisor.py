@@ -86,7 +86,7 @@ class Supervisor:
 
     def _revive(self) -> None:
         for process, child in self._children.items():
-            if not process.leads and (code := child.poll()):
+            if process.revives and not process.leads and (code := child.poll()):
                 now = time.monotonic()
                 self._restarts[process] = [then for then in self._restarts[process] if now - then < 60] + [now]
                 if len(self._restarts[process]) > RESTARTS_A_MINUTE:
