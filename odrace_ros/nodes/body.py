@@ -19,7 +19,7 @@ from odrace_ros.nodes.parameters import ConfiguredNode
 from odrace_ros.nodes.relay import Relay
 from odrace_ros.nodes.roster import Roster
 from odrace_ros.nodes.runtime import Every, Runtime, run_process
-from odrace_ros.nodes.supervision import is_launched, post_status
+from odrace_ros.nodes.supervision import is_launched, is_watched, post_status
 from odrace_ros.nodes.topics import Sensors
 from odrace_ros.odneat.rules import GRIPPER
 from odrace_ros.results.recording import frame_of
@@ -72,14 +72,17 @@ class Experiment:
         backup_due = Every(max(BACKUP_SECONDS, BACKUP_SECONDS_A_ROBOT * settings.robots))
         sample_due, end = next_sample(settings, stage.cycle), settings.cycles
         self._mark = (time.monotonic(), stage.cycle)
+        report_due.postpone()
         while stage.cycle < end and not runtime.interrupted:
             pace.wait()
             self._roster.admit()
             self._think(motion)
             self._move(motion)
             sampling, saving = stage.cycle == sample_due, self._writer.checkpoint_is_due()
-            if report_due() or sampling or saving:
+            if (reporting := report_due()) or sampling or saving:
                 self._archive.collect(self._roster, with_state=saving or backup_due())
+            if reporting:
+                self._measure_speed()
                 self._post_status()
             if sampling:
                 self._add_samples()
@@ -126,16 +129,18 @@ class Experiment:
         self._archive.collect(self._roster, with_state=True)
         if self._losses_at_a_stop:
             return None
+        self._post_status()
         self._add_samples()
         self._writer.checkpoint(self._stage.cycle, self._archive.state)
         facts = {"timeouts": self._roster.timeouts, "repeatable": self._writer.manifest.repeatable}
         return self._writer.conclude(self._archive.agents, gate_errors(self._stage.world.arena) | facts)
 
-    def _post_status(self) -> None:
-        now, cycle, samples = time.monotonic(), self._stage.cycle, self._archive.samples
-        if now - self._mark[0] < REPORT_SECONDS / 2 and self._speed:
-            return
+    def _measure_speed(self) -> None:
+        now, cycle = time.monotonic(), self._stage.cycle
         self._speed, self._mark = (cycle - self._mark[1]) * PERIOD / (now - self._mark[0]), (now, cycle)
+
+    def _post_status(self) -> None:
+        cycle, samples = self._stage.cycle, self._archive.samples
         rows = [
             dict(zip(samples.dtype.names, row, strict=True)) | {"live": robot in self._roster.live, "present": present}
             for robot, (row, present) in enumerate(zip(samples.tolist(), self._present.tolist(), strict=True))
@@ -170,10 +175,9 @@ def host_body() -> None:
         node.declare_model(spec.settings)
         writer = ResultWriter(out or new_folder(spec.task.name), spec, options.body, options.resume)
         result = Experiment(runtime, node, options, stack.enter_context(writer)).run()
-        finished = result is not None and result.manifest.finished
-        if not post_status({"finished": finished}):
-            ending = f"score {result.score}, digest {result.digest}" if result and finished else "stopped early"
-            node.get_logger().info(f"{ending}; the result is in {writer.folder}")
+        if not is_watched():
+            finished = result and result.manifest.finished and f"score {result.score}, digest {result.digest}"
+            node.get_logger().info(f"{finished or 'stopped early'}; the result is in {writer.folder}")
 
 
 def main() -> None:

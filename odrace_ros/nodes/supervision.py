@@ -28,9 +28,13 @@ def is_orphan() -> bool:
     return os.getppid() != _FIRST_PARENT
 
 
+def is_watched() -> bool:
+    return STATUS in os.environ
+
+
 def post_status(status: dict[str, Any]) -> bool:
-    """Returns whether anyone is listening. The file is only for show, so it need not reach the disk."""
-    if STATUS not in os.environ:
+    """Returns whether the launcher has it. The file is only for show, so it need not reach the disk."""
+    if not is_watched():
         return False
     draft = Path(os.environ[STATUS] + ".part")
     try:

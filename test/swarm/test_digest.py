@@ -1,8 +1,10 @@
 """A swarm over ROS goes through the very run of the fast simulator."""
 
 from contextlib import ExitStack
+from pathlib import Path
 
-from nodes.rigs import LIVELY, as_options, needs_ros, swarm
+import pytest
+from nodes.rigs import LIVELY, Program, as_options, needs_ros, swarm
 
 import odrace_ros
 from odrace_ros.results.resuming import prepare
@@ -40,6 +42,17 @@ def test_fifty_nodes_in_two_processes_continue_a_fast_run(tmp_path, monkeypatch)
     odrace_ros.run(set=settings, hours=0.01, out=tmp_path)
     spec = prepare(None, {"hours": 0.012}, tmp_path, resume=True)
     statuses = []
-    result = run_swarm(spec, tmp_path, "arena", resume=True, processes=2, timeout=200, progress=statuses.append)
+    result = run_swarm(spec, tmp_path, resume=True, processes=2, timeout=200, stamped=False, progress=statuses.append)
     assert result.digest == odrace_ros.run(set=settings, hours=0.012).digest
-    assert all(len(status["robots"]) == 50 for status in statuses)
+    assert (statuses[-1]["cycle"], len(statuses[-1]["robots"])) == (432, 50)
+
+
+def test_the_launch_file_gives_the_same_run(tmp_path):
+    pytest.importorskip("ros2launch")
+    (tmp_path / "ros2.py").write_text("from ros2cli.cli import main\nraise SystemExit(main())\n")
+    file = Path(__file__).parents[2] / "launch" / "swarm.launch.py"
+    arguments = ("robots:=2", "hours:=0.01", "out:=out", "timeout:=200", "set:=arena.size=0.5 noise.wheels=0")
+    with Program(tmp_path, "ros2", "launch", file, *arguments) as program:
+        program.finish()
+    fast = odrace_ros.run(robots=2, hours=0.01, set={"arena.size": 0.5, "noise.wheels": 0})
+    assert odrace_ros.Result(tmp_path / "out").digest == fast.digest
