@@ -132,6 +132,8 @@ class ResultWriter:
     def checkpoint(self, cycle: int, state: Mapping[str, Array]) -> None:
         """`state` is the stage's, with the agents under `agents`, at the start of that cycle."""
         lengths = {name: journal.flush() for name, journal in self._journals.items()}
+        if not self.manifest.repeatable:  # It may just have become so, and a crash must not leave the old claim.
+            self._write_manifest()
         with replacing(self.folder / CHECKPOINT) as file:
             file.write(Checkpoint.of(cycle, state, lengths).to_bytes())
         self.manifest.cycle, self.manifest.journals = cycle, lengths
