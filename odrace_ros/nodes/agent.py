@@ -11,7 +11,7 @@ from collections import deque
 from pathlib import Path
 from typing import Any
 
-from std_msgs.msg import Bool, Float32, Float64MultiArray, String, UInt8MultiArray
+from std_msgs.msg import Bool, Float32, Float64MultiArray, String
 
 from odrace_ros.errors import InputError
 from odrace_ros.nodes import topics
@@ -22,6 +22,7 @@ from odrace_ros.nodes.hosting import namespace_of, robot_in, robots_asked_for
 from odrace_ros.nodes.inbox import Inbox
 from odrace_ros.nodes.options import AgentOptions
 from odrace_ros.nodes.parameters import ConfiguredNode
+from odrace_ros.nodes.receiver import Receiver
 from odrace_ros.nodes.roster import Content, Member, serve
 from odrace_ros.nodes.runtime import Every, Runtime, run_process
 from odrace_ros.nodes.supervision import is_launched
@@ -57,7 +58,7 @@ class AgentNode(ConfiguredNode):
         self._monitors = {"energy": topics.ENERGY.publisher(self), "fitness": topics.FITNESS.publisher(self)}
         self._event_publisher = topics.EVENTS.publisher(self)
         topics.SENSORS.subscribe(self, self._on_sensors)
-        (topics.IR_RX.best_effort() if self._file else topics.IR_RX).subscribe(self, self._on_packet)
+        self._receiver = Receiver(self, topics.IR_RX.best_effort() if self._file else topics.IR_RX, self._on_packet)
         Diagnostics(runtime, self, robot_name(self.robot), self._health)
         self.member = Member(runtime, self, self._join, self._answer)
         runtime.chores.append(self._chores)
@@ -94,9 +95,9 @@ class AgentNode(ConfiguredNode):
         state = {"state": pack_state(self.brain.agents)} if question.get("state") else {}
         return answer | state | {"irregular": self.inbox.irregular}
 
-    def _on_packet(self, message: UInt8MultiArray) -> None:
+    def _on_packet(self, data: bytes) -> None:
         if self._awake:
-            self.inbox.receive(message.data.tobytes())
+            self.inbox.receive(data)
             self._step_if_complete()
 
     def _on_sensors(self, message: Float64MultiArray) -> None:
@@ -110,8 +111,10 @@ class AgentNode(ConfiguredNode):
         self._step_if_complete()
 
     def _step_if_complete(self) -> None:
-        if self._pending and self.inbox.is_complete(self._pending.cycle - 1, self._pending.packets):
-            self._step(self._pending)
+        if not (sensors := self._pending):
+            return
+        if self.inbox.is_complete(sensors.cycle - 1, sensors.packets) or self._receiver.may_miss_packets():
+            self._step(sensors)
 
     def _step(self, sensors: Sensors) -> None:
         self._pending, self._cycle = None, sensors.cycle
@@ -130,9 +133,12 @@ class AgentNode(ConfiguredNode):
             self._event_publisher.publish(String(data=_as_json(*event)))
 
     def _chores(self) -> None:
+        if not self._awake:
+            return
+        self._receiver.regulate(self.inbox.dropped["flood"])
         if self._pending and time.monotonic() > self._deadline:
             self._step(self._pending)
-        if self._awake and self._monitor_due():
+        if self._monitor_due():
             for name, publisher in self._monitors.items():
                 if publisher.get_subscription_count():
                     publisher.publish(Float32(data=float(self.brain.sample(self._cycle)[name])))
@@ -151,6 +157,7 @@ class AgentNode(ConfiguredNode):
         }
         values = {name: sample[name] for name in ("cycle", "controllers", "population", "genomes_received", "clonings")}
         values |= {"steps a second": self._steps, "bytes sent a second": self._bytes_sent} | drops
+        values["pauses for a flood"] = self._receiver.pauses
         self._steps = self._bytes_sent = self._bad_sensors = 0
         self._drops_shown = drops["packets dropped"]
         return "; ".join(warning for warning, holds in warnings.items() if holds), values

@@ -1,10 +1,12 @@
 """Starting ROS, spinning it from a plain loop, and shutting it down so that nothing is left behind."""
 
 import math
+import os
 import signal
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 import rclpy
@@ -21,6 +23,8 @@ except ImportError:
 
 TICK = 0.05
 N = TypeVar("N", bound=Node)
+# Each major version of Fast DDS reads a variable of its own, and spells its settings in its own way.
+PROFILE_VARIABLES = {2: "FASTRTPS_DEFAULT_PROFILES_FILE", 3: "FASTDDS_DEFAULT_PROFILES_FILE"}
 
 
 class Every:
@@ -40,6 +44,13 @@ class Every:
         self._next = time.monotonic() + self._seconds
 
 
+def _hasten_resending() -> None:
+    """Unless the user has a Fast DDS profile of their own."""
+    if os.environ.keys().isdisjoint(PROFILE_VARIABLES.values()):
+        version = 2 if os.environ.get("ROS_DISTRO") == "jazzy" else 3
+        os.environ[PROFILE_VARIABLES[version]] = str(Path(__file__).parent / "templates" / f"fastdds{version}.xml")
+
+
 class Runtime:
     """One process's ROS. Ctrl-C and SIGTERM only set `interrupted`, so that nodes can still talk while they stop."""
 
@@ -51,6 +62,7 @@ class Runtime:
         """Called between callbacks, every TICK on the wall clock."""
         self._nodes: list[Node] = []
         self._tick = Every(TICK)
+        _hasten_resending()
         try:
             rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         except RuntimeError as error:

@@ -59,7 +59,7 @@ CMD_VEL = Topic("cmd_vel", TwistStamped)
 PLAIN_CMD_VEL = replace(CMD_VEL, type=Twist)
 GRIPPER = Topic("gripper", Bool)
 IR_TX = Topic("ir/tx", UInt8MultiArray)
-IR_RX = Topic("ir/rx", UInt8MultiArray, depth=3 * MAX_NODES)  # More than any Inbox reads in a cycle.
+IR_RX = Topic("ir/rx", UInt8MultiArray, depth=MAX_NODES + 100)  # Past a depth of 400, Fast DDS can block a writer.
 ORDERS = Topic("roster/orders", UInt8MultiArray)
 REPLIES = Topic("roster/replies", UInt8MultiArray)
 ENERGY = Topic("energy", Float32)

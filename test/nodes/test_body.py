@@ -4,7 +4,7 @@ import json
 import math
 
 import pytest
-from nodes.bad_packets import bad_packets
+from nodes.bad_packets import bad_packets, good_packet
 from nodes.rigs import Program, needs_ros, probe_on
 
 from odrace_ros import Result
@@ -115,6 +115,8 @@ def test_bad_packets_and_a_flood_are_counted_while_the_swarm_goes_on(probe, spec
     probe.wait_until(lambda: counts(rx, agent, small))
     probe.wait_until(lambda: counts(rx, agent, bad))
     probe.wait_until(lambda: counts(rx, agent, {"flood": b"\xc1"}, copies=3000))
+    probe.wait_until(lambda: int(value(probe, agent, "pauses for a flood")))
+    probe.wait_until(lambda: counts(rx, agent, {"out of turn": good_packet(spec)}))
     probe.wait_until(lambda: counts(tx, "/body", {"unreadable": b"\xc1"}))
     assert (value(probe, agent, "genomes_received"), value(probe, "/body", "timeouts")) == ("0", "0")
 
