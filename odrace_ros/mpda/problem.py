@@ -78,6 +78,8 @@ class Problem:
     tasks: Sequence[Task]
     max_crew: int | None = None
     """The most vehicles that may be sent to one task."""
+    reach: float = 0.0
+    """Work begins this far from a task, which shortens each trip. A mission sets it to its service radius."""
 
     def __post_init__(self) -> None:
         check_size(len(self.vehicles), len(self.tasks))
@@ -114,7 +116,7 @@ class Problem:
     def site(self) -> Site:
         places = np.array([complex(point.x, point.y) for point in (*self.tasks, *self.vehicles)])
         return Site(
-            distance=np.abs(places[:, None] - places[: len(self.tasks)]),
+            distance=np.maximum(np.abs(places[:, None] - places[: len(self.tasks)]) - self.reach, 0),
             pace=np.array([1 / vehicle.speed for vehicle in self.vehicles]),
             ability=np.array([vehicle.ability for vehicle in self.vehicles]),
             growth=np.array([task.growth for task in self.tasks]),
@@ -135,7 +137,7 @@ class Problem:
             for task in _chosen(self.tasks, demands, "task")
             if not demands[task.name] <= 0
         ]
-        return Problem(vehicles, [*tasks, *added], self.max_crew)
+        return Problem(vehicles, [*tasks, *added], self.max_crew, self.reach)
 
 
 def check_size(vehicles: float, tasks: float) -> None:
