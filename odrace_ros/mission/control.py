@@ -63,7 +63,7 @@ class Control:
         """`live` are the vehicles that answer, and whose poses are fresh."""
         for state in self.board.advance(self.time, time, self._work):
             self._fruitless = 0
-            self._note(time, "done", f"task '{state.task.name}' is done")
+            self._note(state.finished or time, "done", f"task '{state.task.name}' is done")
         self.situation = self.situation._replace(time=time, poses=poses)
         self._watch_for_stuck()
         self._count_in(set(live) - self._stuck)
@@ -86,7 +86,7 @@ class Control:
         routes = {one.name: route for one, route in zip(schedule.problem.vehicles, schedule.plan, strict=True)}
         orders = [[tasks[task] for task in routes.get(vehicle.name, [])] for vehicle in self.spec.vehicles]
         ends = {task: time + (end or 0) for task, end in zip(tasks, schedule.finish_times, strict=True)}
-        self.plans.append(plan := Plan(time, reason, solver, orders, ends))
+        self.plans.append(plan := Plan(time=time, reason=reason, solver=solver, orders=orders, finish_times=ends))
         stand_in = f", by {solver} since {self.spec.solver} ended in a deadlock" * (solver != self.spec.solver)
         self._note(self.time, "plan", f"plan {len(self.plans)} ({reason}) ends at {plan.makespan:.1f} s{stand_in}")
         self._assign_duties()

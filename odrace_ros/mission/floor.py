@@ -59,7 +59,7 @@ class Floor(Model):
             )
 
     def spread(self, wanted: list[complex]) -> list[complex]:
-        """The nearest starts at which vehicles touch neither each other nor a wall. Benchmarks stack them on a depot."""
+        """The nearest starts that are clear of each other and the walls. Benchmarks stack vehicles on a depot."""
         offsets = honeycomb(self.spacing * 1.2, self.spacing * (2 + 2 * math.sqrt(len(wanted))))
         starts: list[complex] = []
         for point in wanted:

@@ -1,8 +1,8 @@
 """One search for a plan, in a thread of its own."""
 
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
 
+from odrace_ros.files import Model
 from odrace_ros.mission.spec import MissionSpec
 from odrace_ros.mpda import Problem, Schedule, Stop, score, solve
 from odrace_ros.mpda.solver import DEFAULT_SOLVER
@@ -10,7 +10,7 @@ from odrace_ros.mpda.solver import DEFAULT_SOLVER
 REPLAN_SHARE = 4
 
 
-class Plan(NamedTuple):
+class Plan(Model):
     """With the mission's own numbers for vehicles and tasks, and on its clock."""
 
     time: float

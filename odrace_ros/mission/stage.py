@@ -11,21 +11,18 @@ from odrace_ros.simulation.stage import Stage
 SPARE_PROPS = 20  # A simulator's window can show only what its world held at the start.
 
 
+def world_of(spec: MissionSpec) -> Spec:
+    """Navigation with no obstacles is an empty arena, in which robots sense walls and each other."""
+    floor = {"arena": spec.floor.arena, "robot": spec.floor.robot, "robots": len(spec.vehicles)}
+    return Spec.of(Settings(task="navigation", parameters={"obstacles": 0}, seed=spec.seed, **floor))
+
+
 class MissionStage(Stage):
     """The vehicles stand at their starts, facing anywhere."""
 
     def __init__(self, spec: MissionSpec, board: Board) -> None:
-        floor, robots = spec.floor, len(spec.vehicles)
-        settings = Settings(
-            task="navigation",
-            parameters={"obstacles": 0},
-            robots=robots,
-            seed=spec.seed,
-            arena=floor.arena,
-            robot=floor.robot,
-        )
-        super().__init__(Spec.of(settings))
-        self._board, self._radius, self._props = board, floor.service_radius, len(spec.tasks) + SPARE_PROPS
+        super().__init__(world_of(spec))
+        self._board, self._radius, self._props = board, spec.floor.service_radius, len(spec.tasks) + SPARE_PROPS
         poses = self.poses()
         poses[:, :2] = [(vehicle.x, vehicle.y) for vehicle in spec.vehicles]
         self.set_poses(poses)

@@ -59,7 +59,7 @@ class Steering:
         return run
 
     def towards(self, view: View, goal: complex, radius: float) -> Twist:
-        """Take the clear course nearest to the straight one. It need be clear only until within `radius` of the goal."""
+        """Take the clear course nearest to the straight one. It need be clear only up to `radius` from the goal."""
         straight = cmath.rect(1, cmath.phase(goal - view.position))
         courses = straight * np.exp(1j * SWERVES)
         needed = np.clip(time_to_touch(goal - view.position, courses, radius), 0.01, LOOK_AHEAD)

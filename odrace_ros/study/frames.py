@@ -34,7 +34,7 @@ def simulated(spec: Spec, cycles: range) -> Iterator[Frame]:
         yield frame_of(simulator.stage) | {"cycle": cycle, "poses": poses}
 
 
-def recorded(frames: Iterable[Frame], cycles: range) -> Iterator[Frame]:
+def recorded(frames: Iterable[Frame], cycles: Iterable[int]) -> Iterator[Frame]:
     """For each cycle, the last frame up to it: a recording may skip cycles, and the replay must keep its pace."""
     stream = iter(frames)
     shown, coming = None, next(stream, None)

@@ -45,14 +45,23 @@ def lines(plot: Axes, segments: Any, **style: Any) -> Artist:
 class Painter:
     """Give it frames in order: it keeps the robots' trails. `layers` draw a frame's other keys, under the robots."""
 
-    def __init__(self, size: float, radius: float, title: str, pixels: int, layers: Sequence[Layer] = ()) -> None:
+    def __init__(
+        self,
+        size: float,
+        radius: float,
+        title: str,
+        pixels: int,
+        layers: Sequence[Layer] = (),
+        dots: Sequence[tuple[str, str]] = (),
+    ) -> None:
+        """`dots` are the names and colours of what the layers draw, for the key."""
         self.figure = Figure(INCHES, dpi=pixels / INCHES[0])
         self._canvas: Any = FigureCanvasAgg(self.figure)
         self._plot = self.figure.add_axes((0.03, 0.08, 0.94, 0.94 * INCHES[0] / INCHES[1]))
         self._plot.set(xlim=(0, size), ylim=(0, size), xticks=[], yticks=[])
         self._plot.spines[:].set(visible=True, color=INK, linewidth=1.2)
         self._plot.set_title(title, loc="left", pad=5, fontsize=8)
-        self._size, self._radius = size, radius
+        self._size, self._radius, self._dots = size, radius, dots
         self._layers = [self._scenery, *layers, self._trails, self._links, self._robots, self._clock]
         self._past: deque[list[Any]] = deque(maxlen=TRAIL_FRAMES)
         self._drawn: list[Artist] = []
@@ -76,9 +85,11 @@ class Painter:
         return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
 
     def _add_key(self, frame: Frame) -> None:
-        dots = [("robot", BLUE), *(look for name, look in SCENERY.items() if frame.get("scenery", {}).get(name))]
+        scenery = [look for name, look in SCENERY.items() if frame.get("scenery", {}).get(name)]
+        dots = [("robot", BLUE), *scenery, *self._dots]
         keys = [Line2D([], [], marker="o", markersize=5, linestyle="", color=dot, label=name) for name, dot in dots]
-        keys.append(Line2D([], [], color=VERMILION, label="infrared link"))
+        if "contacts" in frame:
+            keys.append(Line2D([], [], color=VERMILION, label="infrared link"))
         spacing = {"handlelength": 1, "handletextpad": 0.4, "columnspacing": 0.9}
         self.figure.legend(handles=keys, loc="lower left", ncols=4, fontsize=7, borderpad=0.5, **spacing)
         self.figure.text(0.97, 0.03, f"{self._size:g} × {self._size:g} m", ha="right", size=7, color=GREY)
