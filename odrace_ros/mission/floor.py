@@ -15,9 +15,11 @@ GAP = 0.025
 """What vehicles leave between their rims."""
 INSET = 0.02
 """How far inside the service radius a vehicle stays, so that a noisy pose does not put it outside."""
+PACKING = 0.55
+"""The share of a circle that a crew fills. Discs that come one by one jam there, well short of a honeycomb."""
 
 
-def honeycomb(spacing: float, radius: float) -> Array:
+def _honeycomb(spacing: float, radius: float) -> Array:
     """The points of a hexagonal lattice within the radius, from the centre outwards."""
     steps = np.arange(-(most := math.ceil(2 * radius / spacing)), most + 1)
     points = spacing * (steps[:, None] + steps * np.exp(1j * math.pi / 3)).ravel()
@@ -39,7 +41,7 @@ class Floor(Model):
     @property
     def places(self) -> int:
         """How many vehicles can work on one task."""
-        return len(honeycomb(self.spacing, self.service_radius - INSET))
+        return int(PACKING * (2 * (self.service_radius - INSET) / self.spacing + 1) ** 2)
 
     @property
     def margin(self) -> float:
@@ -60,7 +62,7 @@ class Floor(Model):
 
     def spread(self, wanted: list[complex]) -> list[complex]:
         """The nearest starts that are clear of each other and the walls. Benchmarks stack vehicles on a depot."""
-        offsets = honeycomb(self.spacing * 1.2, self.spacing * (2 + 2 * math.sqrt(len(wanted))))
+        offsets = _honeycomb(self.spacing * 1.2, self.spacing * (2 + 2 * math.sqrt(len(wanted))))
         starts: list[complex] = []
         for point in wanted:
             spots = point + offsets

@@ -18,7 +18,7 @@ STEP = 0.04
 WORTH_A_STEP = 0.015
 SHUFFLE = 0.6  # The share of its speed at which a vehicle makes room.
 ELBOW_ROOM = 1.6  # In spacings.
-TAKEOVER_CYCLES = 15
+TAKEOVER_CYCLES, DAWDLING_CYCLES = 15, 50
 
 
 class Duty(IntEnum):
@@ -37,6 +37,12 @@ class Situation(NamedTuple):
     duties: Array
 
 
+class Approach(NamedTuple):
+    goal: complex
+    distance: float
+    cycle: int
+
+
 class Pilot:
     def __init__(self, spec: MissionSpec, robot: int) -> None:
         self._floor, self._robot = spec.floor, robot
@@ -44,9 +50,15 @@ class Pilot:
         self._steering = Steering(spec.floor, speed)
         self._driver = spec.driver and Driver(spec.driver, spec.floor, len(spec.vehicles), robot, spec.seed)
         self._throttle = min(speed / spec.cruise, 1.0)
-        self._takeover = 0
+        self._takeover = self._cycles_travelled = self._cycles_evolved = 0
+        self._nearest: Approach | None = None
         self._last: tuple[float, Array] | None = None
         self._velocities = np.zeros(len(spec.vehicles), complex)
+
+    @property
+    def evolved_share(self) -> float:
+        """Of the time on the way to tasks, that in which the evolved controller had the wheels."""
+        return self._cycles_evolved / max(self._cycles_travelled, 1)
 
     def command(self, situation: Situation, order: Sequence[int], sites: dict[int, complex]) -> Twist:
         """`sites` holds the place of each unfinished task."""
@@ -63,10 +75,11 @@ class Pilot:
         if not stops:
             in_the_way = _intrusion(spots, np.array([*sites.values()]), self._floor.margin + self._floor.spacing)
             return self._shuffle(view, 2 * crowding + in_the_way) or STILL
-        # A crew packs itself from the middle outwards, which leaves the rim to those who come later.
-        out = np.abs(spots - stops[0])
-        cost = out + 2 * crowding + np.where(out > np.maximum(self._floor.service_radius - INSET, out[0]), np.inf, 0)
-        ready = self._steering.along(view, stops[1] - view.position, 0) if stops[1:] else STILL
+        # A crew packs itself on the side where it will leave, which keeps the way in clear for those who come later.
+        reach, onward = self._floor.service_radius - INSET, stops[1] - stops[0] if stops[1:] else 0j
+        place, out = stops[0] + onward * reach / max(abs(onward), reach), np.abs(spots - stops[0])
+        cost = np.abs(spots - place) + 2 * crowding + np.where(out > max(reach, out[0]), np.inf, 0)
+        ready = self._steering.along(view, stops[1] - view.position, 0) if abs(onward) > reach else STILL
         return self._shuffle(view, cost) or ready
 
     def _look(self, situation: Situation) -> View:
@@ -80,15 +93,23 @@ class Pilot:
         return View(complex(points[self._robot]), heading, points[others], self._velocities[others])
 
     def _travel(self, view: View, poses: Array, goal: complex) -> Twist:
-        """An evolved controller steers until it would run into something. It gets the wheels back once past that."""
+        """An evolved controller steers, but for a moment whenever it would hit something or gets no nearer."""
         self._takeover -= 1
+        self._cycles_travelled += 1
         if self._driver and self._takeover <= 0:
             speed, turn = (self._throttle * part for part in self._driver.twist(poses, goal))
-            if self._steering.guarded(view, (speed, turn))[0] == speed:
+            if self._gains_on(goal, view.position) and self._steering.guarded(view, (speed, turn))[0] == speed:
+                self._cycles_evolved += 1
                 return speed, turn
-            self._takeover = TAKEOVER_CYCLES
+            self._takeover, self._nearest = TAKEOVER_CYCLES, None
             self._steering.forget()
         return self._steering.towards(view, goal, self._floor.service_radius - INSET)
+
+    def _gains_on(self, goal: complex, position: complex) -> bool:
+        distance, best = abs(goal - position), self._nearest
+        if best is None or best.goal != goal or distance < best.distance - self._throttle * STEP:
+            self._nearest = best = Approach(goal, distance, self._cycles_travelled)
+        return (self._cycles_travelled - best.cycle) * self._throttle < DAWDLING_CYCLES
 
     def _shuffle(self, view: View, cost: Array) -> Twist | None:
         """`cost` is that of staying, and then of a step on each course."""

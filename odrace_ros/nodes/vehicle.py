@@ -85,7 +85,8 @@ class VehicleNode(ConfiguredNode):
         steps, self._steps = self._steps, 0
         warning = "no poses" if not steps else "counted out by the planner" * bool(self._duty == Duty.LOST)
         left = [task for task in self._order if task in self._sites]
-        return warning, {"steps a second": steps, "plan": self._plan, "tasks left": left}
+        values = {"steps a second": steps, "plan": self._plan, "tasks left": left}
+        return warning, values | {"share steered by the driver": round(self._pilot.evolved_share, 2)}
 
 
 def host_vehicles() -> None:

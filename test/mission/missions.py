@@ -25,7 +25,7 @@ class Rehearsal:
         self.stage = MissionStage(spec, self.control.board)
         self.live = set(range(len(spec.vehicles)))
         self.closest = math.inf
-        self._motion, self._pilots = ArenaMotion(self.stage), [Pilot(spec, robot) for robot in self.live]
+        self._motion, self.pilots = ArenaMotion(self.stage), [Pilot(spec, robot) for robot in self.live]
 
     def run(self, until=3000):
         control, stage = self.control, self.stage
@@ -38,7 +38,7 @@ class Rehearsal:
             sites = {number: state.site for number, state in control.board.open.items()}
             twists = np.zeros((len(poses), 2))
             for robot in self.live:
-                twists[robot] = self._pilots[robot].command(control.situation, control.orders[robot], sites)
+                twists[robot] = self.pilots[robot].command(control.situation, control.orders[robot], sites)
             self._motion.move(twists, False)
             points = poses[:, 0] + 1j * poses[:, 1]
             apart = np.abs(points[:, None] - points)[np.triu_indices(len(points), 1)]
