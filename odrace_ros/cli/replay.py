@@ -56,5 +56,5 @@ def command(
     stretch = stretch_of(cycles, start, SECONDS if seconds is None else seconds, speed)
     out = out or folder / f"replay-{stretch.cycles.start}-{stretch.cycles.stop}-x{speed:g}.gif"
     with redirect_stdout(sys.stderr), progress_bar(len(stretch.cycles)) as progress:  # A task file may print.
-        frames = draw(out, stretch, progress)
+        frames = draw(out, stretch, progress=progress)
     show(as_json, {"out": str(out), "frames": frames, "source": source}, f"{out}: {frames} frames from the {source}")

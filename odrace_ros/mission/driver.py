@@ -14,7 +14,7 @@ from odrace_ros.settings import PERIOD, Settings
 from odrace_ros.simulation.controllers import Controller
 from odrace_ros.simulation.spec import Spec
 from odrace_ros.simulation.stage import Stage
-from odrace_ros.tasks import LIGHT, place, points
+from odrace_ros.tasks import LIGHT, place
 from odrace_ros.tasks.definition import load_task, read_source
 from odrace_ros.world.sensing import add_noise, sense
 
@@ -31,7 +31,7 @@ class Driver:
         spec = _spec_of(controller, floor, robots, seed + robot)
         self.stage, self._robot = Stage(spec), robot
         self._agents = spec.new_agents(range(robot, robot + 1))
-        (self._light,) = points(self.stage.world, LIGHT)
+        self._light = int(self.stage.world.arena.layers["first"][LIGHT])
         self.twist(self.stage.poses(), 0j)  # Loads the machine code now, and not in the first cycle.
 
     def twist(self, poses: Array, goal: complex) -> Twist:

@@ -15,8 +15,8 @@ GAP = 0.025
 """What vehicles leave between their rims."""
 INSET = 0.02
 """How far inside the service radius a vehicle stays, so that a noisy pose does not put it outside."""
-PACKING = 0.55
-"""The share of a circle that a crew fills. Discs that come one by one jam there, well short of a honeycomb."""
+PACKING = 0.5
+"""The share of a circle that a crew fills. Discs that come one by one jam at 0.55, well short of a honeycomb."""
 
 
 def _honeycomb(spacing: float, radius: float) -> Array:

@@ -13,6 +13,7 @@ from odrace_ros.mission.spec import MissionSpec
 from odrace_ros.mission.steering import STILL, Steering, Twist, View
 
 SMOOTHING = 0.5
+NOWHERE = -1e3 + 0j  # Crews with no task to go on to pack one side too: a vehicle in the middle wastes room.
 COURSES = np.exp(2j * np.pi * np.arange(24) / 24)
 STEP = 0.04
 WORTH_A_STEP = 0.015
@@ -76,10 +77,10 @@ class Pilot:
             in_the_way = _intrusion(spots, np.array([*sites.values()]), self._floor.margin + self._floor.spacing)
             return self._shuffle(view, 2 * crowding + in_the_way) or STILL
         # A crew packs itself on the side where it will leave, which keeps the way in clear for those who come later.
-        reach, onward = self._floor.service_radius - INSET, stops[1] - stops[0] if stops[1:] else 0j
+        reach, onward = self._floor.service_radius - INSET, (stops[1] if stops[1:] else NOWHERE) - stops[0]
         place, out = stops[0] + onward * reach / max(abs(onward), reach), np.abs(spots - stops[0])
         cost = np.abs(spots - place) + 2 * crowding + np.where(out > max(reach, out[0]), np.inf, 0)
-        ready = self._steering.along(view, stops[1] - view.position, 0) if abs(onward) > reach else STILL
+        ready = self._steering.along(view, onward, 0) if stops[1:] and abs(onward) > reach else STILL
         return self._shuffle(view, cost) or ready
 
     def _look(self, situation: Situation) -> View:

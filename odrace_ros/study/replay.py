@@ -1,7 +1,7 @@
 """An animation, or a still, of a stretch of a run."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from odrace_ros.results.recording import Frame
 from odrace_ros.results.result import Result
 from odrace_ros.settings import CYCLES_PER_HOUR, PERIOD, cycles_in
 from odrace_ros.study.frames import frames_of
-from odrace_ros.study.painter import Painter
+from odrace_ros.study.painter import Layer, Painter
 from odrace_ros.study.style import STYLE
 
 FORMATS = (".gif", ".png", ".pdf")
@@ -46,13 +46,19 @@ def stretch_of(length: int, start: float | None, seconds: float, speed: float) -
     return Stretch(cycles, round(step * PERIOD / speed * 100) * 10)
 
 
-def replay(result: Result, out: Path, stretch: Stretch, progress: Callable[[int], object] = int) -> int:
+def replay(
+    result: Result,
+    out: Path,
+    stretch: Stretch,
+    layers: Sequence[Layer] = (),
+    progress: Callable[[int], object] = int,
+) -> int:
     """Returns the number of frames."""
     settings = result.settings
     variant = settings.variant if settings.evolving else "evolution off"
     title = f"{Path(settings.task).stem}, {variant}, seed {settings.seed}"[:TITLE_LETTERS]
     with matplotlib.rc_context(STYLE):
-        painter = Painter(settings.arena.size, settings.robot.radius, title, PIXELS)
+        painter = Painter(settings.arena.size, settings.robot.radius, title, PIXELS, layers)
         return animate(frames_of(result, stretch.cycles), painter, out, stretch.milliseconds, progress)
 
 

@@ -52,7 +52,7 @@ def test_a_crowd_from_one_depot_completes_tasks_that_coincide():
     assert mission.makespan and mission.closest > TOUCHING
 
 
-@pytest.mark.parametrize("radius", [0.07, 0.125, 0.2])
+@pytest.mark.parametrize("radius", [0.071, 0.129, 0.2])
 def test_a_full_crew_finds_places_within_the_radius(radius):
     floor = Floor(service_radius=radius)
     problem = Problem([vehicle(0.5, 0.5)] * floor.places, [task(1.4, 1.2, 0.1 * (floor.places - 0.5), demand=100)])
@@ -123,7 +123,7 @@ def test_a_new_task_is_planned_in_and_bad_ones_change_nothing():
     bad = {
         "{x: 1, y: 1, growth: 9, demand: 1}": "no plan can finish",
         "{x: 7, y: 1, growth: 0, demand: 1}": "no room",
-        "{x: .nan, y: 1, growth: 0, demand: 1}": "finite",
+        "{x: nan, y: 1, growth: 0, demand: 1}": "finite",
         "{name: barn, x: 1, y: 1, growth: 0, demand: 1}": "already",
         "{x: 1, y: 1, growth: 0}": "demand",
         "fire!": "write a task as",

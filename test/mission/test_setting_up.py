@@ -48,10 +48,10 @@ def test_an_instance_that_is_one_point_is_put_in_the_middle():
 
 
 def test_a_crew_that_cannot_fit_the_service_radius_is_refused():
-    assert crew_task(11).max_crew == 11
+    assert crew_task(10).max_crew == 10
     with pytest.raises(InputError, match=r"'fire'.*service radius of 0\.2 m"):
-        crew_task(12)
-    assert crew_task(12, service_radius=0.25).max_crew >= 12
+        crew_task(11)
+    assert crew_task(11, service_radius=0.25).max_crew >= 11
 
 
 def test_a_trip_ends_at_the_service_radius():
