@@ -13,7 +13,7 @@ from odrace_ros.mission.board import Board
 from odrace_ros.mission.pilot import Duty, Situation
 from odrace_ros.mission.planning import Plan, Planning
 from odrace_ros.mission.spec import MissionSpec
-from odrace_ros.mpda import Schedule, Unfinishable
+from odrace_ros.mpda import Schedule, Unfinishable, Vehicle
 from odrace_ros.settings import robot_name
 
 # A task is behind once it is late by both of these: seconds, and a share of the time that its plan gave it.
@@ -58,6 +58,11 @@ class Control:
     @property
     def orders(self) -> list[list[int]]:
         return self.plans[-1].orders if self.plans else [[] for _ in self.spec.vehicles]
+
+    def vehicles(self) -> list[Vehicle]:
+        """Where they are now."""
+        places = zip(self.spec.vehicles, self.situation.poses.tolist(), strict=True)
+        return [vehicle.model_copy(update={"x": x, "y": y}) for vehicle, (x, y, _) in places]
 
     def update(self, time: float, poses: Array, live: Collection[int]) -> None:
         """`live` are the vehicles that answer, and whose poses are fresh."""
@@ -160,11 +165,7 @@ class Control:
                 self._reasons.append("behind")
 
     def _plan(self) -> None:
-        vehicles = [
-            vehicle.model_copy(update={"x": point.real, "y": point.imag})
-            for robot, (vehicle, point) in enumerate(zip(self.spec.vehicles, self._points().tolist(), strict=True))
-            if robot in self._fit
-        ]
+        vehicles = [vehicle for robot, vehicle in enumerate(self.vehicles()) if robot in self._fit]
         try:
             problem = self.spec.problem(vehicles, [state.now() for state in self.board.open.values()])
         except Unfinishable as error:

@@ -18,7 +18,7 @@ from odrace_ros.results.journal import Journal, open_journal
 from odrace_ros.results.recording import RECORDING, Frame, FrameEncoder, read_frames
 from odrace_ros.settings import PERIOD
 
-MISSION = "mission.json"
+MISSION, INSTANCE = "mission.json", "instance.yaml"
 
 
 class MissionResult(Model):
@@ -72,17 +72,18 @@ class Recorder:
 
     def __init__(self, folder: Path, body: str, control: Control) -> None:
         claim_folder(folder)
-        spec = control.spec
         try:  # Of two missions that start at once, one gets the folder.
-            (folder / "instance.yaml").touch(exist_ok=False)
+            (folder / INSTANCE).touch(exist_ok=False)
         except FileExistsError:
             raise InputError(f"{folder} is in use by another mission") from None
-        write_text(folder / "instance.yaml", instance_text(spec.problem(spec.vehicles, spec.tasks)))
         self.folder, self._body, self._control = folder, body, control
         self._journal, self._encoder = Journal(folder / RECORDING), FrameEncoder()
 
     def add_frame(self) -> None:
         control = self._control
+        if not control.time:
+            spec = control.spec
+            write_text(self.folder / INSTANCE, instance_text(spec.problem(control.vehicles(), spec.tasks)))
         frame = {
             "cycle": round(control.time / PERIOD),
             "poses": control.situation.poses.round(4).tolist(),

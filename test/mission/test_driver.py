@@ -12,7 +12,7 @@ def evolved(folder, **options):
 
 
 def test_an_evolved_controller_drives_most_of_a_mission(tmp_path):
-    mission = Rehearsal(spec_of(driver=evolved(tmp_path, variant="champion", hours=10))).run()
+    mission = Rehearsal(spec_of(driver=evolved(tmp_path, hours=10))).run()
     assert mission.makespan and mission.closest > 0.075
     assert min(pilot.evolved_share for pilot in mission.pilots) > 0.5
 
