@@ -11,6 +11,7 @@ from odrace_ros.mission.floor import INSET, Floor
 from odrace_ros.mission.steering import Twist
 from odrace_ros.odneat.agent import step
 from odrace_ros.settings import PERIOD, Settings
+from odrace_ros.settings.world import Arena
 from odrace_ros.simulation.controllers import Controller
 from odrace_ros.simulation.spec import Spec
 from odrace_ros.simulation.stage import Stage
@@ -65,20 +66,25 @@ def _spec_of(controller: Controller, floor: Floor, robots: int, seed: int) -> Sp
 
 
 def trial_speed(controller: Controller, floor: Floor) -> float:
-    """The speed that it makes good towards a task on an open floor. Raises if it does not get there."""
-    size = 4 * (TRIAL_METRES + floor.service_radius)
-    open_floor = floor.model_copy(update={"arena": floor.arena.model_copy(update={"size": size})})
-    driver = Driver(controller, open_floor, 1, 0, 0)
-    stage, goal, reach = driver.stage, size / 2 * (1 + 1j), floor.service_radius - INSET
-    for heading in np.linspace(0, math.tau, TRIAL_HEADINGS, endpoint=False):
-        stage.set_poses(np.array([[goal.real - reach - TRIAL_METRES, goal.imag, heading]]))
-        deadline = stage.cycle + TRIAL_SECONDS / PERIOD
-        while abs(complex(*stage.poses()[0, :2]) - goal) > reach:
-            if stage.cycle >= deadline:
-                raise InputError(
-                    f"driver: in a trial, it did not come within {reach:g} m of a light in {TRIAL_SECONDS:g} s. "
-                    "Evolve it for longer, or raise --service-radius"
-                )
-            stage.world.robots["speed"], stage.world.robots["turn"] = driver.twist(stage.poses(), goal)
-            stage.move()
-    return TRIAL_HEADINGS * TRIAL_METRES / (stage.cycle * PERIOD)
+    """The median speed that it makes good towards a task on an open floor. Raises if it mostly does not get there."""
+    size, reach = 4 * (TRIAL_METRES + floor.service_radius), floor.service_radius - INSET
+    driver = Driver(controller, floor.model_copy(update={"arena": Arena(size=size)}), 1, 0, 0)
+    headings = np.linspace(0, math.tau, TRIAL_HEADINGS, endpoint=False)
+    seconds = float(np.median([_trial(driver, size / 2 * (1 + 1j), reach, heading) for heading in headings]))
+    if seconds == math.inf:
+        raise InputError(
+            f"driver: in a trial, it did not come within {reach:g} m of a light in {TRIAL_SECONDS:g} s. "
+            "Evolve it for longer, or raise --service-radius"
+        )
+    return TRIAL_METRES / seconds
+
+
+def _trial(driver: Driver, goal: complex, reach: float, heading: float) -> float:
+    stage = driver.stage
+    stage.set_poses(np.array([[goal.real - reach - TRIAL_METRES, goal.imag, heading]]))
+    for cycle in range(round(TRIAL_SECONDS / PERIOD)):
+        if abs(complex(*stage.poses()[0, :2]) - goal) <= reach:
+            return cycle * PERIOD
+        stage.world.robots["speed"], stage.world.robots["turn"] = driver.twist(stage.poses(), goal)
+        stage.move()
+    return math.inf

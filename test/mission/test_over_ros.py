@@ -1,6 +1,7 @@
 """Missions with real processes."""
 
 import json
+from pathlib import Path
 
 import pytest
 from bodies.rigs import SIMULATORS, webots_at_hand
@@ -43,6 +44,16 @@ def test_the_example_completes_in_a_simulator(tmp_path, body):
     with webots_at_hand(), mission(tmp_path, "mission", f"--body={body}", "--processes=1", "--timeout=200") as program:
         facts = program.finish().facts
     assert facts["tasks_done"] == 8 and facts["makespan"] == pytest.approx(facts["predicted_makespan"], rel=0.15)
+
+
+def test_the_launch_file_runs_the_same_mission(tmp_path):
+    pytest.importorskip("ros2launch")
+    (tmp_path / "ros2.py").write_text("from ros2cli.cli import main\nraise SystemExit(main())\n")
+    file = Path(__file__).parents[2] / "launch" / "mission.launch.py"
+    arguments = ("out:=out", "timeout:=200", "evaluations:=20000", "seed:=2", "processes:=1")
+    with Program(tmp_path, "ros2", "launch", file, *arguments) as program:
+        program.finish()
+    assert MissionResult.read(tmp_path / "out").facts()["makespan"] == Rehearsal(spec_of(seed=2)).run().makespan
 
 
 def test_a_task_is_added_and_a_vehicle_killed_part_way(tmp_path):
