@@ -50,4 +50,6 @@ def chance(rng: Record, probability: float) -> bool:
 
 @compiled
 def normal(rng: Record) -> float:
-    return math.sqrt(-2.0 * math.log(1.0 - uniform(rng))) * math.cos(2.0 * math.pi * uniform(rng))
+    """Box-Muller, rounded to hide the last bits, in which machines' libm differ."""
+    draw = math.sqrt(-2.0 * math.log(1.0 - uniform(rng))) * math.cos(2.0 * math.pi * uniform(rng))
+    return math.floor(draw * 2.0**24 + 0.5) * 2.0**-24
