@@ -22,11 +22,12 @@ setup(
     ],
     install_requires=[
         "jinja2>=3.1",
-        "matplotlib>=3.6",
+        "matplotlib>=3.7",
         "msgpack>=1.0",
         "numba>=0.61",
         "numpy>=1.26",
         "pandas>=2.1",
+        "pillow>=9.1",
         "platformdirs>=4",
         "pydantic>=2.7",
         "pyserial>=3.5",
@@ -38,6 +39,7 @@ setup(
     extras_require={
         "ros": ["ros-rclpy[fastrtps]==9.1.2", "ros-std-srvs", *(f"ros-{name}-msgs" for name in ROS_MESSAGES)],
         "cluster": ["dask[distributed]>=2024.1"],
+        "bench": ["cma", "psutil"],
         "test": ["hypothesis", "psutil", "pytest", "pytest-timeout"],
         "lint": ["import-linter", "mypy", "ruff", "types-pyserial", "types-PyYAML"],
     },

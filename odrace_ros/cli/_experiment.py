@@ -22,7 +22,7 @@ Task = Annotated[
 ]
 Variant = Annotated[
     str | None,
-    typer.Option(help="odneat, racing, ppc-rem, ppc-norem, racing-ppc-rem or racing-ppc-norem (the default)."),
+    typer.Option(help="champion (default), odneat, racing, ppc-rem, ppc-norem, racing-ppc-rem, racing-ppc-norem."),
 ]
 Robots = Annotated[int | None, typer.Option(help="The size of the swarm; 5 by default.")]
 Hours = Annotated[float | None, typer.Option(help="Robot time; 1 by default.")]

@@ -48,8 +48,12 @@ def chance(rng: Record, probability: float) -> bool:
     return uniform(rng) < probability
 
 
+@inlined
+def portable(value: float) -> float:
+    """Without the last bits, in which machines' libm differ."""
+    return math.floor(value * 2.0**24 + 0.5) * 2.0**-24
+
+
 @compiled
 def normal(rng: Record) -> float:
-    """Box-Muller, rounded to hide the last bits, in which machines' libm differ."""
-    draw = math.sqrt(-2.0 * math.log(1.0 - uniform(rng))) * math.cos(2.0 * math.pi * uniform(rng))
-    return math.floor(draw * 2.0**24 + 0.5) * 2.0**-24
+    return portable(math.sqrt(-2.0 * math.log(1.0 - uniform(rng))) * math.cos(2.0 * math.pi * uniform(rng)))

@@ -3,6 +3,8 @@
 from odrace_ros.compiled.jit import compiled, inlined
 from odrace_ros.compiled.records import Array, Record, blanks
 from odrace_ros.compiled.rng import seeded
+from odrace_ros.odneat.champion import guests
+from odrace_ros.odneat.champion.race import open_race, run_race
 from odrace_ros.odneat.cloning import hear_handshake, speak_handshake
 from odrace_ros.odneat.exchange import broadcast, receive
 from odrace_ros.odneat.lifecycle import assess
@@ -24,6 +26,7 @@ def new_agents(settings: Settings, anatomy: Anatomy, robots: range, controller: 
         breeder = agent.breeder
         set_rules(breeder.rules, settings, anatomy)
         breeder.rng = seeded(settings.seed, f"robot {robot}")
+        breeder.step = 1.0
         breeder.robot = agent.outbox.sender = robot
         if controller is not None:
             agent.child = controller
@@ -43,6 +46,8 @@ def begin(agent: Record) -> None:
     if agent.child.links == 0:
         randomise(agent.child, breeder)
     take_control(agent, insert(agent.population, agent.child, odneat.initial_energy, 0, odneat, breeder.rng))
+    if breeder.rules.champion.enabled:
+        open_race(agent)
     agent.controllers = 1
 
 
@@ -51,7 +56,10 @@ def hear(agent: Record, packet: Record) -> None:
     """Never touches the outbox, which others may be reading."""
     if packet.has_genome:
         agent.genomes_received += 1
-        receive(agent, packet)
+        if agent.breeder.rules.champion.enabled:
+            guests.receive(agent, packet)
+        else:
+            receive(agent, packet)
     if packet.stage != SILENT and agent.breeder.rules.cloning.enabled:
         hear_handshake(agent, packet)
 
@@ -74,10 +82,13 @@ def step(agent: Record, readings: Array, reward: float) -> None:
     agent.energy = min(max(agent.energy + reward, 0.0), rules.odneat.max_energy)
     agent.age += 1
     agent.breeder.clock = max(agent.breeder.clock, agent.cycle)
-    assess(agent)
+    if rules.champion.enabled:
+        run_race(agent, reward)
+    else:
+        assess(agent)
+        if rules.evolving and rules.odneat.exchange:
+            broadcast(agent)
+            if rules.cloning.enabled:
+                speak_handshake(agent)
     drive(agent, readings)
-    if rules.evolving and rules.odneat.exchange:
-        broadcast(agent)
-        if rules.cloning.enabled:
-            speak_handshake(agent)
     agent.cycle += 1

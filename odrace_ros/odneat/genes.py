@@ -89,8 +89,10 @@ def members_of(agent: Record) -> list[dict[str, Any]]:
 
 
 def best_slot(agent: Record) -> int:
-    """The fittest member that has run for a maturation period, or else the active one."""
+    """The champion; in the paper's variants, the fittest member that has matured, or else the active one."""
     members = agent.population.members[: agent.population.count]
+    if agent.breeder.rules.champion.enabled:
+        return members["id"].tolist().index(agent.race.champion)
     proven = np.flatnonzero(members["samples"] >= agent.breeder.rules.odneat.maturation)
     return int(proven[members["fitness"][proven].argmax()] if proven.size else agent.population.active)
 

@@ -12,13 +12,14 @@ from odrace_ros.odneat.genes import Strict, genes_of, genome_from
 from odrace_ros.odneat.rules import Anatomy
 from odrace_ros.odneat.state import ACCEPT, CLONES, OFFER, PACKET, SILENT
 from odrace_ros.settings import MAX_ROBOTS, Settings
-from odrace_ros.settings.evolution import MAX_POPULATION
+from odrace_ros.settings.evolution import MAX_POPULATION, VARIANTS
 
 VERSION = 1
 MAX_BYTES = 1 << 20  # A full population of the largest genomes takes 0.7 MB.
 STAGES = {"offer": OFFER, "accept": ACCEPT, "clones": CLONES}
 STAGE_NAMES = {stage: name for name, stage in STAGES.items()}
 ROUNDING = 1e-6  # A running mean may stray past its samples by a few bits.
+MAX_RATE = 1e15  # A rate has no natural bound, but a false claim only buys a short trial.
 
 Robot = Annotated[int, Field(ge=0, lt=MAX_ROBOTS)]
 Count = Annotated[int, Field(ge=0, lt=2**53)]
@@ -54,6 +55,7 @@ class Envelope(Strict):
     cycle: Count
     """Of the sender's body."""
     energy: float = 0.0
+    step: float = Field(1.0, ge=0)
     broadcast: Parcel | None = None
     handshake: Handshake | None = None
 
@@ -80,6 +82,8 @@ class Codec:
     def __init__(self, settings: Settings, anatomy: Anatomy, task_name: str) -> None:
         self.anatomy, self.settings = anatomy, settings
         self.experiment = zlib.crc32(f"{task_name}/{anatomy.name}/{settings.variant}".encode())
+        energies = (-ROUNDING * settings.odneat.max_energy, (1 + ROUNDING) * settings.odneat.max_energy)
+        self._fitness_range = (-MAX_RATE, MAX_RATE) if VARIANTS[settings.variant].champion else energies
         self._packet = blank(PACKET)
         self._last_sent: tuple[int, bytes] = (0, b"")
         self._genome = lru_cache(maxsize=128)(self._read_genome)
@@ -93,7 +97,11 @@ class Codec:
             "cycle": cycle,
         }
         if packet["has_genome"]:
-            content |= {"energy": float(packet["energy"]), "broadcast": self._parcel(packet["broadcast"])}
+            content |= {
+                "energy": float(packet["energy"]),
+                "step": float(packet["step"]),
+                "broadcast": self._parcel(packet["broadcast"]),
+            }
         if stage := int(packet["stage"]):
             handshake = {
                 "stage": STAGE_NAMES[stage],
@@ -121,7 +129,7 @@ class Codec:
         packet["sender"], packet["has_genome"] = envelope.sender, envelope.broadcast is not None
         packet["stage"] = STAGES[handshake.stage] if handshake else SILENT
         if envelope.broadcast:
-            packet["energy"] = self._possible(envelope.energy)
+            packet["energy"], packet["step"] = self._possible(envelope.energy), envelope.step
             self._unpack(envelope.broadcast, packet["broadcast"])
         if handshake:
             packet["addressee"], packet["handshake"] = handshake.addressee, handshake.id
@@ -131,7 +139,7 @@ class Codec:
         return packet
 
     def _possible(self, fitness: float) -> float:
-        if not -ROUNDING <= fitness / self.settings.odneat.max_energy <= 1 + ROUNDING:
+        if not self._fitness_range[0] <= fitness <= self._fitness_range[1]:
             raise BadPacket("impossible fitness", fitness)
         return fitness
 

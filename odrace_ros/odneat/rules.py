@@ -9,7 +9,7 @@ import numpy as np
 
 from odrace_ros.compiled.records import Record, fill, record
 from odrace_ros.settings import Settings
-from odrace_ros.settings.evolution import VARIANTS, Cloning, Network, Odneat, Racing, Variation
+from odrace_ros.settings.evolution import VARIANTS, Champion, Cloning, Network, Odneat, Racing, Variation
 
 MAX_SENSORS = 32
 MAX_OUTPUTS = 3
@@ -50,20 +50,22 @@ RULES = record(
     network=record(**_numbers_of(Network)),
     racing=record(**_numbers_of(Racing), enabled="?", ratchet="?", log_term="f8"),
     cloning=record(**_numbers_of(Cloning), enabled="?", extinction="?"),
+    champion=record(**_numbers_of(Champion), enabled="?"),
     odneat=record(**_numbers_of(Odneat)),
     variation=record(**_numbers_of(Variation)),
     mirror=("u1", MAX_SENSORS + 1),
     rings=("u1", MAX_SENSORS),
-    bearings=("f8", MAX_SENSORS),
+    cos=("f8", MAX_SENSORS),
+    sin=("f8", MAX_SENSORS),
 )
 
 
 def set_rules(rules: Record, settings: Settings, anatomy: Anatomy) -> None:
     variant = VARIANTS[settings.variant]
-    for section in ("network", "racing", "cloning", "odneat", "variation"):
+    for section in ("network", "racing", "cloning", "champion", "odneat", "variation"):
         fill(rules[section], dict(getattr(settings, section)))
     fill(rules, dict(settings.robot))
-    rules.evolving = settings.evolving
+    rules.evolving, rules.champion.enabled = settings.evolving, variant.champion
     fill(rules.racing, {"enabled": variant.racing, "ratchet": settings.racing.criterion == "ratchet"})
     rules.racing.log_term = math.log(2 / settings.racing.alpha)
     fill(rules.cloning, {"enabled": variant.cloning, "extinction": variant.extinction})
@@ -71,7 +73,7 @@ def set_rules(rules: Record, settings: Settings, anatomy: Anatomy) -> None:
     sensors = anatomy.inputs - 1
     fill(rules, {"sensors": sensors, "inputs": anatomy.inputs, "outputs": anatomy.outputs})
     rules.rings[:sensors] = anatomy.rings
-    rules.bearings[:sensors] = anatomy.bearings
+    rules.cos[:sensors], rules.sin[:sensors] = np.round([np.cos(anatomy.bearings), np.sin(anatomy.bearings)], 12)
     rules.mirror[:] = np.arange(MAX_SENSORS + 1)
     if anatomy.mirror is None:
         rules.variation.symmetry = False

@@ -2,6 +2,7 @@
 
 from odrace_ros.compiled.jit import compiled, inlined
 from odrace_ros.compiled.records import Record, copy_record, record
+from odrace_ros.odneat.champion.state import RACE
 from odrace_ros.odneat.genome import GENOME
 from odrace_ros.odneat.network import NETWORK, express
 from odrace_ros.odneat.population import POPULATION
@@ -22,6 +23,7 @@ PACKET = record(
     criterion="f8",
     clone_count="i8",
     energy="f8",
+    step="f8",
     broadcast=SCORED_GENOME,
     clones=(SCORED_GENOME, MAX_POPULATION),
 )
@@ -55,6 +57,7 @@ AGENT = record(
     event_count="i8",
     events_lost="i8",
     handshake=HANDSHAKE,
+    race=RACE,
     breeder=BREEDER,
     network=NETWORK,
     acquaintances=(ACQUAINTANCE, ACQUAINTANCES),

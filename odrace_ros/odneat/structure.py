@@ -12,7 +12,8 @@ INITIAL_BIAS = 1.0
 LINK_TRIES = 30
 
 # `clock` is a Lamport clock that never lags the robot's cycle. `full` counts mutations that found no room in a genome.
-BREEDER = record(rng=RNG, robot="i8", clock="i8", full="i8", rules=RULES)
+# `step` scales this robot's mutations.
+BREEDER = record(rng=RNG, robot="i8", clock="i8", full="i8", step="f8", rules=RULES)
 
 
 @compiled
@@ -94,8 +95,6 @@ def add_neuron(genome: Record, breeder: Record) -> None:
 @compiled
 def mutate_structure(genome: Record, breeder: Record) -> None:
     variation, rng = breeder.rules.variation, breeder.rng
-    if genome.symmetric and chance(rng, variation.break_symmetry_rate):
-        genome.symmetric = False
     if chance(rng, variation.add_neuron_rate):
         add_neuron(genome, breeder)
     if chance(rng, variation.add_link_rate):

@@ -3,12 +3,25 @@
 from odrace_ros.compiled.jit import compiled
 from odrace_ros.compiled.records import Array, Record, copy_record
 from odrace_ros.compiled.rng import between, chance, normal
+from odrace_ros.odneat.rings import draw_rings, mutate_rings
 from odrace_ros.odneat.rules import LEFT, RIGHT
 from odrace_ros.odneat.structure import INITIAL_BIAS, mutate_structure, new_id
 from odrace_ros.odneat.symmetry import keep_symmetry
 
 # Weight mutation as the authors' code does it.
 CODED_RATE, CODED_REDRAW, CODED_STEP = 0.8, 0.95, 0.5
+PLAIN_RATE = (
+    0.05  # With `rings`, the share of offspring that mutate weight by weight all the same, as hidden links need.
+)
+
+
+@compiled
+def clamp_weights(genome: Record, rules: Record) -> None:
+    limit = rules.network.max_weight
+    for link in range(genome.links):
+        genome.weight[link] = min(max(genome.weight[link], -limit), limit)
+    for neuron in range(genome.neurons):
+        genome.bias[neuron] = min(max(genome.bias[neuron], -limit), limit)
 
 
 @compiled
@@ -26,6 +39,9 @@ def randomise(genome: Record, breeder: Record) -> None:
             genome.innovation[link], genome.source[link], genome.target[link] = link + 1, source, output
             genome.weight[link] = between(breeder.rng, -reach, reach)
     genome.twin[LEFT], genome.twin[RIGHT] = RIGHT, LEFT
+    if rules.variation.rings:
+        draw_rings(genome, breeder)
+        clamp_weights(genome, rules)
     keep_symmetry(genome, rules)
 
 
@@ -53,20 +69,33 @@ def mutated_weight(weight: float, breeder: Record) -> float:
     variation, rng, limit = breeder.rules.variation, breeder.rng, breeder.rules.network.max_weight
     if not variation.redraw:
         if chance(rng, variation.weight_rate):
-            weight += variation.weight_sigma * normal(rng)
+            weight += variation.weight_sigma * breeder.step * normal(rng)
     elif chance(rng, CODED_RATE):
         redrawn = chance(rng, CODED_REDRAW)
         weight = between(rng, -limit, limit) if redrawn else weight + between(rng, -CODED_STEP, CODED_STEP)
-    return min(max(weight, -limit), limit)
+    return weight
+
+
+@compiled
+def mutate_weights(genome: Record, breeder: Record) -> None:
+    for link in range(genome.links):
+        genome.weight[link] = mutated_weight(genome.weight[link], breeder)
+    for neuron in range(genome.neurons):
+        genome.bias[neuron] = mutated_weight(genome.bias[neuron], breeder)
 
 
 @compiled
 def mutate(genome: Record, breeder: Record) -> None:
     """Turn a copy of a parent into a new genome."""
+    variation, rng = breeder.rules.variation, breeder.rng
     genome.id = new_id(breeder, 0)
-    for link in range(genome.links):
-        genome.weight[link] = mutated_weight(genome.weight[link], breeder)
-    for neuron in range(genome.neurons):
-        genome.bias[neuron] = mutated_weight(genome.bias[neuron], breeder)
+    lopsided = not variation.symmetry or chance(rng, variation.asymmetry_rate)
+    if lopsided:
+        genome.symmetric = False
+    if variation.rings and not chance(rng, PLAIN_RATE):
+        mutate_rings(genome, breeder, lopsided)
+    else:
+        mutate_weights(genome, breeder)
+    clamp_weights(genome, breeder.rules)
     mutate_structure(genome, breeder)
     keep_symmetry(genome, breeder.rules)

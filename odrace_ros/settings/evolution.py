@@ -17,10 +17,26 @@ class Variant(NamedTuple):
     racing: bool = False
     cloning: bool = False
     extinction: bool = False
+    champion: bool = False
     defaults: dict[str, Any] = {}  # noqa: RUF012
 
 
+CHAMPION_DEFAULTS = {
+    "odneat": {"population": 10},
+    "network": {"energy_input": False},
+    "variation": {
+        "symmetry": True,
+        "rings": True,
+        "initial_weight": 0.6,
+        "weight_rate": 0.3,
+        "weight_sigma": 1.2,
+        "crossover_rate": 0.15,
+        "add_neuron_rate": 0.01,
+        "add_link_rate": 0.02,
+    },
+}
 VARIANTS = {
+    "champion": Variant(champion=True, defaults=CHAMPION_DEFAULTS),
     "odneat": Variant(),
     "racing": Variant(racing=True),
     "ppc-rem": Variant(cloning=True, extinction=True),
@@ -70,7 +86,7 @@ class Network(Model):
 
 class Variation(Model):
     initial_weight: float = Field(10, ge=0, le=1000)
-    """The weights of a random genome lie within plus and minus this."""
+    """The weights of a random genome lie within plus and minus this; with `rings`, their deviation."""
     crossover_rate: Probability = 0.25
     """Per offspring."""
     add_neuron_rate: Probability = 0.03
@@ -85,8 +101,49 @@ class Variation(Model):
     """Mutate as the authors' code does, in place of the two above: 80% of the weights, and 95% of those drawn anew."""
     symmetry: bool = False
     """New genomes mirror left and right."""
-    break_symmetry_rate: Probability = 0.02
-    """Per offspring of a symmetric genome."""
+    asymmetry_rate: Probability = 0.05
+    """With `symmetry`, the share of offspring whose mutation need not keep to it."""
+    rings: bool = False
+    """Draw and mutate a ring of sensors' weights together, as smooth functions of their bearings."""
+
+
+class Champion(Model):
+    batch: int = Field(1000, ge=100, le=10**6, multiple_of=100)
+    """Cycles over which noise is measured; a multiple of 100. Best near the time that the task takes to vary."""
+    least_trial: Cycles = 300
+    """Cycles that every challenger gets."""
+    allowance: float = Field(2, ge=0, le=1e9)
+    """The reward by which a new challenger may trail the champion, in deviations of a batch's reward."""
+    patience: float = Field(4, gt=0)
+    """Batches over which that allowance shrinks to nothing."""
+    proof: float = Field(3, gt=0, le=1000)
+    """Batches that a challenger must run to become champion, and a champion to be broadcast."""
+    late_proof: float = Field(5, ge=0, le=1000)
+    """Batches more that a challenger must run once 20 have failed, since a late win is likelier to be luck."""
+    luck: float = Field(0.4, ge=0, le=100)
+    """Standard errors that are taken off a winner's rate, for the luck that helped it win."""
+    confidence: float = Field(0.75, ge=0, le=100)
+    """Standard errors below its rate at which a genome is ranked."""
+    memory: int = Field(60, ge=1, le=10**6)
+    """Batches that a rate remembers, and the longest trial."""
+    rest: float = Field(14, ge=0, le=10**6)
+    """The most batches that the champion runs between challengers."""
+    stagnation: float = Field(80, gt=0)
+    """Failed challengers after which it rests that long."""
+    restart_rate: Probability = 0.8
+    """The share of challengers that are random genomes, while the champion is no better than those."""
+    restart_lead: float = Field(2.2, gt=0)
+    """The champion's lead over them, in their deviations, at which that share has halved."""
+    opposite_rate: Probability = 0.25
+    """The odds that a failed mutation is followed by its opposite."""
+    hearsay: float = Field(3, ge=0, le=1000)
+    """Batches of evidence that a neighbour's claim is worth."""
+    alarm: float = Field(18, gt=0)
+    """The shortfall, in deviations of a batch's reward, that is taken for a changed world or body."""
+    repairs: int = Field(150, ge=0, le=10**6)
+    """Challengers after such a slump that may be repairs of the last good champion."""
+    step_spread: float = Field(1, ge=1, le=100)
+    """Robots race step sizes up to this factor either side of `variation.weight_sigma`; 1 turns that off."""
 
 
 class Racing(Model):

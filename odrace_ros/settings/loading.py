@@ -17,6 +17,8 @@ def nest(values: Mapping[Any, Any]) -> dict[str, Any]:
         branch = {name: value}
         for section in reversed(sections):
             branch = {section: branch}
+        for repeated in flatten(nested).keys() & flatten(branch).keys():
+            raise InputError(f"the key '{repeated}' is repeated")
         nested = merged(nested, branch)
     return nested
 

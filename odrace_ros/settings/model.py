@@ -7,13 +7,13 @@ from pydantic import Field, field_validator, model_validator
 
 from odrace_ros.errors import unknown
 from odrace_ros.files import Model
-from odrace_ros.settings.evolution import VARIANTS, Cloning, Network, Odneat, Racing, Variation
+from odrace_ros.settings.evolution import VARIANTS, Champion, Cloning, Network, Odneat, Racing, Variation
 from odrace_ros.settings.world import Arena, Change, Infrared, Noise, Robot
 
 PERIOD = 0.1
 CYCLES_PER_HOUR = 36_000
 MAX_ROBOTS = 4096
-DEFAULT_VARIANT = "racing-ppc-norem"
+DEFAULT_VARIANT = "champion"
 MAX_CROWDING = 0.4  # Robots dropped at random jam at about 0.55 of the floor.
 
 
@@ -76,6 +76,7 @@ class Settings(Model):
     variation: Variation = Variation()
     racing: Racing = Racing()
     cloning: Cloning = Cloning()
+    champion: Champion = Champion()
     record: Recording = Recording()
 
     @property
@@ -104,6 +105,10 @@ class Settings(Model):
             raise ValueError(f"robots: {self.robots} do not fit an arena.size of {self.arena.size} m")
         if self.odneat.initial_energy > self.odneat.max_energy:
             raise ValueError("odneat.initial_energy is above odneat.max_energy")
+        if VARIANTS[self.variant].champion and self.odneat.population < 4:
+            raise ValueError("odneat.population: `champion` needs room for at least 4 genomes")
+        if self.champion.proof + self.champion.late_proof > self.champion.memory:
+            raise ValueError("champion.proof and late_proof come to more than champion.memory")
         if self.infrared.gate == "proximity" and self.robot.layout != "onboard":
             raise ValueError("infrared.gate: `proximity` needs the sensors of robot.layout `onboard`")
         for number, change in enumerate(self.changes):

@@ -5,6 +5,7 @@ import math
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -24,6 +25,7 @@ from odrace_ros.world.layout import Ring, Scenery
 
 BUILTIN = {path.stem.replace("_", "-"): path for path in sorted((Path(__file__).parent / "builtin").glob("[a-z]*.py"))}
 MAX_SOURCE_BYTES = 1 << 20
+ARGUMENTS = {"reward": ("world", "task", "robot"), "update": ("world", "task"), "scenery": ("task", "robots")}
 
 
 class Declarations(BaseModel):
@@ -83,6 +85,7 @@ class Task:
                 exec(compile(source, self.file, "exec"), vars(self.module))
             self.module.__file__ = str(self.file)
         self.declared = validate(Declarations, vars(self.module), task)
+        self._check_names()
         self.dtype = self._record_type()
 
     def _keep_copy(self, source: str) -> Path:
@@ -91,6 +94,19 @@ class Task:
             copy.parent.mkdir(parents=True, exist_ok=True)
             write_text(copy, source)
         return copy
+
+    def _check_names(self) -> None:
+        """A misspelt optional name would otherwise be passed over in silence."""
+        names = vars(self.module)
+        for name in Declarations.model_fields.keys() - names.keys():
+            for typo in get_close_matches(name, names.keys() - Declarations.model_fields.keys(), cutoff=0.9):
+                raise InputError(f"{self.shown_as}: `{typo}` means nothing to odrace. Is it meant to be `{name}`?")
+        for name, arguments in ARGUMENTS.items():
+            code = getattr(names.get(name), "__code__", None)
+            if code and code.co_argcount != len(arguments):
+                raise InputError(
+                    f"{self.shown_as}, line {code.co_firstlineno}: write it as {name}({', '.join(arguments)})"
+                )
 
     def _record_type(self) -> np.dtype:
         declared = self.declared

@@ -78,6 +78,10 @@ def compiled_hook(task: Task) -> Hook:
     names = _names(task) | {"update": own["update"], "reward": own["reward"]}
     compiled: Any = compile_into(folder, rebound(hook, names, task.key), **options)
     with task.blaming():
+        arguments = (WORLD, from_dtype(task.dtype), from_dtype(ROBOT))
+        own["reward"].compile(arguments)
+        if not isinstance(own["reward"].overloads[arguments].signature.return_type, types.Number | types.Boolean):
+            raise TypeError("`reward` must return a number, on every path")
         compiled.compile(SIGNATURE)
     compiled.disable_compile()
     return compiled

@@ -19,6 +19,11 @@ def _first_lines(error: NumbaError) -> str:
     return re.sub(r"Record\(.*", "that record", lines[0])[:300]
 
 
+def _is_missing_field(error: BaseException) -> bool:
+    """numba reports an unknown field of a record as a bare KeyError, with no line."""
+    return isinstance(error, KeyError) and "numba" in traceback.extract_tb(error.__traceback__)[-1].filename
+
+
 def _line_of(error: BaseException, file: str) -> int | None:
     if isinstance(error, SyntaxError) and error.filename == file:
         return error.lineno
@@ -26,6 +31,9 @@ def _line_of(error: BaseException, file: str) -> int | None:
         match = re.search(rf'{re.escape(file)}(?: \(|", line )(\d+)', str(error))
         return int(match[1]) if match else None
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+    if not lines and _is_missing_field(error):
+        uses = re.compile(rf"\.{re.escape(error.args[0])}\b")
+        lines = [number for number, text in enumerate(linecache.getlines(file), 1) if uses.search(text)][:1]
     return lines[-1] if lines else None
 
 
@@ -33,6 +41,8 @@ def mistake(error: BaseException, file: str, shown_as: str) -> InputError:
     """`file` is the copy that ran, and `shown_as` is the user's own name for it."""
     if isinstance(error, NumbaError):
         cause = f"cannot be compiled: {_first_lines(error)}"
+    elif _is_missing_field(error):
+        cause = f"cannot be compiled: there is no field {error}"
     else:
         cause = f"{type(error).__name__}: {error.msg if isinstance(error, SyntaxError) else error}"
     line = _line_of(error, file)

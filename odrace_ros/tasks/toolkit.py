@@ -2,6 +2,8 @@
 
 import math
 
+from numba.extending import register_jitable
+
 from odrace_ros.compiled.jit import compiled, inlined
 from odrace_ros.compiled.lanes import largest, load
 from odrace_ros.compiled.records import Record
@@ -20,7 +22,7 @@ def strongest(world: World, robot: Record, source: int) -> float:
     return largest(load(robot.readings, ring.first) * load(ring.fitted, 0))
 
 
-@inlined
+@register_jitable(_nrt=False, forceinline=True)  # A compiled range cannot be handed to an uncompiled task.
 def points(world: World, source: int) -> range:
     """The indices in `world.points` of the robots, lights, items, patches (FLOOR) or obstacles (WALLS)."""
     if not 0 <= source < LAYERS:
