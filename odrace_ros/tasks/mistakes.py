@@ -30,7 +30,7 @@ def _line_of(error: BaseException, file: str) -> int | None:
     if isinstance(error, NumbaError):
         match = re.search(rf'{re.escape(file)}(?: \(|", line )(\d+)', str(error))
         return int(match[1]) if match else None
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+    lines = [frame.lineno or 0 for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
     if not lines and _is_missing_field(error):
         uses = re.compile(rf"\.{re.escape(error.args[0])}\b")
         lines = [number for number, text in enumerate(linecache.getlines(file), 1) if uses.search(text)][:1]

@@ -100,14 +100,19 @@ def test_a_neighbours_better_champion_is_tried_and_cloned():
     assert (agent.race.champion, agent.clonings) == (7, 1)
 
 
-@pytest.mark.parametrize("claim", [2.0, 1e15])
-def test_a_claim_that_does_not_hold_here_wins_nothing_and_is_soon_ignored(claim):
-    agent, tried = challenged(), 0
-    while offer(agent, claim, genome_id=7 + tried):
-        assert not trial_length(agent, 0.5)[1]
-        tried += 1
-    assert agent.clonings == 0
-    assert 1 <= tried <= 3 or claim > 2
+def test_a_sender_whose_claims_do_not_hold_here_is_soon_ignored():
+    agent = challenged()
+    for genome_id in (7, 8, 9):
+        if offer(agent, 2.0, genome_id):
+            assert not trial_length(agent, 0.5)[1]
+    assert agent.race.guests.seen >= 1
+    assert not offer(agent, 1.5, 10)
+
+
+def test_an_absurd_claim_buys_only_a_proofs_length_of_trial():
+    agent = challenged(champion__proof=3, champion__late_proof=0)
+    assert offer(agent, 1e15)
+    assert trial_length(agent, 0.5) == (3000, False)
 
 
 def test_reflection_exchanges_the_wheels():
