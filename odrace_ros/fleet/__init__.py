@@ -1,0 +1,1 @@
+"""Physical e-pucks, apart from ROS: the fleet file, what their readings mean, and an arena for the emulator."""
