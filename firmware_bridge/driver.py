@@ -5,6 +5,7 @@ import logging
 import signal
 import sys
 import threading
+import time
 from collections import deque
 from dataclasses import dataclass, replace
 
@@ -46,11 +47,13 @@ class State:
 class Driver:
     """Only `close` waits for the robot. The thread runs none of the caller's code, so none can stall it."""
 
-    def __init__(self, link: Link, period: float = 0.1) -> None:
+    def __init__(self, link: Link, period: float = 0.1, on_the_beat: bool = False) -> None:
+        """`on_the_beat` starts cycles at whole periods of the wall clock, so that all robots sense at one moment."""
         if not 0 < period <= MAX_PERIOD:
             raise ValueError(f"the period must be above 0 and at most {MAX_PERIOD} s, not {period}")
         self.link = link
         self.period = period
+        self._on_the_beat = on_the_beat
         self.state = State(None, "not connected yet", frozenset(), None, Counters(), 0)
         self.stop_confirmed = False
         self._changed = threading.Condition()
@@ -163,6 +166,8 @@ class Driver:
             if clock() > due:
                 self._late_cycles += was_in_step
                 due = clock()
+            elif self._on_the_beat:
+                due = clock() + -time.time() % self.period
 
 
 def _exit_on_signals() -> None:

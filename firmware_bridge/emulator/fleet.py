@@ -67,6 +67,8 @@ class Conditions(BaseModel):
     reboots_per_hour: NonNegativeFloat = 0.0
     battery_hours: PositiveFloat | None = None
     """From full to flat. None never runs down."""
+    swap_after: NonNegativeFloat | None = None
+    """Seconds for which a flat battery stays in. The swap takes `downtime`. None leaves it in."""
     ambient_drift: NonNegativeFloat = 0.0
     """Counts by which the room brightens, and dims again, in each `drift_period` seconds."""
     drift_period: PositiveFloat = 600.0
@@ -80,7 +82,7 @@ class Robot:
         self.conditions = conditions
         self.volts = FULL_VOLTS
         self._rng = rng
-        self._offline = 0.0
+        self._offline = self._flat_for = 0.0
         self._requests: deque[tuple[float, bytes]] = deque()
         self._replies: deque[tuple[float, bytes]] = deque()
 
@@ -100,6 +102,11 @@ class Robot:
     def reboot(self) -> None:
         self._requests.clear()
         self.say(self.machine.reboot())
+
+    def swap_battery(self, seconds: float) -> None:
+        self.unplug(seconds)
+        self.reboot()
+        self.volts = FULL_VOLTS
 
     def say(self, data: bytes) -> None:
         """Send the host bytes that it did not ask for."""
@@ -129,6 +136,9 @@ class Robot:
         machine.steps = [count + speed * seconds for count, speed in zip(machine.steps, machine.speeds, strict=True)]
         if conditions.battery_hours:
             self.volts -= (FULL_VOLTS - EMPTY_VOLTS) * seconds / (3600 * conditions.battery_hours)
+        self._flat_for = self._flat_for + seconds if self.volts < EMPTY_VOLTS else 0.0
+        if conditions.swap_after is not None and self._flat_for > conditions.swap_after:
+            self.swap_battery(conditions.downtime)
         self._offline -= seconds
         if self.connected and self._rng.random() < conditions.disconnects_per_hour * seconds / 3600:
             self.unplug(conditions.downtime)

@@ -1,4 +1,4 @@
-"""`odrace epuck`: work with one real robot."""
+"""`odrace epuck`: work with real robots, or emulate some."""
 
 import sys
 from collections.abc import Iterator
@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from odrace_ros.cli import _fleet
 from odrace_ros.cli._output import Json, show
 from odrace_ros.errors import InputError, OdraceError
 
 if TYPE_CHECKING:
     from firmware_bridge import Calibration
+    from odrace_ros.fleet.file import Fleet
 
-command = typer.Typer(help="Check, calibrate or stop a real e-puck.", no_args_is_help=True, rich_markup_mode=None)
+command = typer.Typer(help="Check, calibrate, stop or emulate e-pucks.", no_args_is_help=True, rich_markup_mode=None)
 
 
 class Step(str, Enum):
@@ -50,21 +52,53 @@ def _explained(port: str) -> Iterator[None]:
 
 @command.command()
 def check(
-    port: Port, name: Name = None, folder: Folder = None, cycles: Cycles = 50, wait: Wait = 6, as_json: Json = False
+    port: Port,
+    fleet: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="With a tracker in it, the robot drives 8 cm ahead and turns, to verify it."),
+    ] = None,
+    host: _fleet.Host = None,
+    name: Name = None,
+    folder: Folder = None,
+    cycles: Cycles = 50,
+    wait: Wait = 6,
+    as_json: Json = False,
 ) -> None:
     """Show the firmware, the sensors and the round-trip time. Exits with 1 unless the robot is fit to run."""
     from firmware_bridge import Calibration, Link, calibration_path, measure
+    from odrace_ros.fleet.file import Robot, read_fleet
+    from odrace_ros.fleet.ports import calibration_file
 
-    path = calibration_path(name or port, folder)
+    whole = read_fleet(fleet) if fleet else None
+    number = whole.robot_at(port, host) if whole else 0
+    robot = whole.members[number] if whole else Robot.model_construct(port=port)
+    port = robot.port
+    path = calibration_path(name or port, folder) if name or folder else calibration_file(robot)
     with _explained(port), Link(port, patience=wait) as link:
         calibration = Calibration.load(path) if path.exists() else Calibration()
         facts = {"port": port, **measure.check(link, cycles), "calibrated": sorted(calibration.measured)}
     facts["onboard"] = calibration.onboard(facts["proximity"], facts["ambient"]).tolist()
+    if whole and whole.tracker and not facts["battery_low"]:
+        facts["tracker"] = _try_tracker(whole, number)
     show(as_json, facts, _describe(facts))
     if facts["battery_low"]:
         raise OdraceError("the battery is low; charge it")
     if not facts["holds_10_hz"]:
         raise OdraceError("10 Hz is not held; disable ModemManager, move nearer, or put fewer robots on one adapter")
+    if faults := facts.get("tracker", {}).get("faults"):
+        raise OdraceError("; ".join(faults))
+
+
+def _try_tracker(fleet: "Fleet", robot: int) -> dict[str, Any]:
+    from odrace_ros.bodies.availability import require
+
+    require("epuck")
+    from odrace_ros.nodes.fleet_domain import domain_of
+    from odrace_ros.nodes.visitor import try_tracker, visit
+
+    print("The robot now drives 8 cm ahead, and turns left.", file=sys.stderr)
+    with visit("check", domain_of(fleet), fleet.is_local) as (runtime, node):
+        return try_tracker(runtime, node, fleet, robot)
 
 
 def _describe(facts: dict[str, Any]) -> str:
@@ -80,6 +114,12 @@ def _describe(facts: dict[str, Any]) -> str:
         "10 Hz": f"{'held' if facts['holds_10_hz'] else 'NOT held'}: {facts['late_cycles']} of {facts['cycles']} "
         f"cycles late, {facts['errors']} errors",
     }
+    if trial := facts.get("tracker"):
+        rows["tracker"] = (
+            f"{'WRONG' if trial['faults'] else 'agrees'}: scale {trial['scale']:.2f}, heading off by "
+            f"{abs(trial['heading_error_degrees']):.0f} degrees, now at x = {trial['pose'][0]:.2f} m, "
+            f"y = {trial['pose'][1]:.2f} m"
+        )
     return "\n".join(f"{label:12}{text}" for label, text in rows.items())
 
 
@@ -165,3 +205,7 @@ def stop(port: Port, wait: Wait = 6, as_json: Json = False) -> None:
     with _explained(f"{port} is NOT confirmed stopped"):
         stop_robot(port, wait)
     show(as_json, {"port": port, "stopped": True}, f"{port} has stopped.")
+
+
+for verb in (_fleet.emulate, _fleet.emergency, _fleet.pause):
+    command.command()(verb)

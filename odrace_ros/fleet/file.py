@@ -148,6 +148,14 @@ class Fleet(Model):
     def robots_on(self, host: str) -> dict[int, Robot]:
         return {number: robot for number, robot in enumerate(self.members) if (robot.host or "") == host}
 
+    def robot_at(self, port: str, host: str | None) -> int:
+        """By its port on that host, or by its name."""
+        robots = self.robots_on(self.host_named(host))
+        for number, robot in robots.items():
+            if port in (robot.port, robot_name(number)):
+                return number
+        raise InputError(f"{port} is none of this host's ports: {', '.join(robot.port for robot in robots.values())}")
+
     def pose_topic(self, robot: int) -> str:
         assert self.tracker
         return self.tracker.topic.replace("{marker}", str(self.members[robot].marker))

@@ -20,10 +20,14 @@ def calibration_beside(port: str) -> Path:
     return Path(f"{port}.calibration.json")
 
 
+def calibration_file(robot: Robot) -> Path:
+    beside = calibration_beside(robot.port)
+    return beside if beside.is_file() and not robot.calibration else calibration_path(robot.calibration or robot.port)
+
+
 def load_calibration(number: int, robot: Robot, steps: Collection[str] = ()) -> Calibration:
     """Raises unless these steps were measured. The defaults that fill the others describe only the emulator."""
-    beside = calibration_beside(robot.port)
-    path = beside if beside.is_file() and not robot.calibration else calibration_path(robot.calibration or robot.port)
+    path = calibration_file(robot)
     try:
         calibration = Calibration.load(path) if path.exists() else Calibration()
     except BridgeError as error:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from odrace_ros.errors import InputError
 from odrace_ros.fleet.file import Fleet
-from odrace_ros.nodes.domain import Domain, asked_for, try_lock
+from odrace_ros.nodes.domain import LOCK_PREFIX, LOCKS, Domain, asked_for, try_lock
 from odrace_ros.settings import robot_name
 
 
@@ -14,8 +14,8 @@ def domain_of(fleet: Fleet) -> int | None:
     """None if any will do. Peers that we do not start are in ROS's default domain, unless someone says otherwise."""
     if fleet.domain is not None:
         return fleet.domain
-    if os.environ.get("ROS_DOMAIN_ID", "").strip():
-        return asked_for()
+    if (number := asked_for()) is not None:
+        return number
     return 0 if fleet.tracker or len(fleet.hosts) > 1 else None
 
 
@@ -54,3 +54,22 @@ class FleetDomain(Domain):
         for lock in self._names:
             os.close(lock)
         super().__exit__()
+
+
+def running_domain(fleet: Fleet | None) -> tuple[int, bool]:
+    """For a command that joins a running fleet: its domain, and whether ROS is kept on this machine."""
+    number = domain_of(fleet) if fleet else asked_for()
+    if number is None:
+        names = (path.name.removeprefix(LOCK_PREFIX) for path in LOCKS.glob(f"{LOCK_PREFIX}*-epuck_*"))
+        running = sorted({int(name.partition("-")[0]) for name in names if _is_held(name)})
+        if len(running) != 1:
+            found = f"swarms run in the domains {running}" if running else "no swarm of e-pucks runs on this machine"
+            raise InputError(f"{found}; set ROS_DOMAIN_ID to that of yours")
+        (number,) = running
+    return number, bool(fleet and fleet.is_local)
+
+
+def _is_held(name: str) -> bool:
+    if (lock := try_lock(name, shared=True)) is not None:
+        os.close(lock)
+    return lock is None

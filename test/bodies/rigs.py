@@ -8,15 +8,17 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
+from bridge.conftest import Lab
 
 from odrace_ros.bodies import gazebo, open_physics
+from odrace_ros.fleet.playground import Playground
 
 STAND_IN = Path(__file__).parent / "webots_stand_in"
 REAL_WEBOTS = bool(os.environ.get("WEBOTS_HOME"))
 NEEDS_GAZEBO = [pytest.mark.gazebo, pytest.mark.skipif(bool(gazebo.missing()), reason=gazebo.missing() or "")]
 
 SIMULATORS = [pytest.param("gazebo", marks=NEEDS_GAZEBO), "webots"]
-BODIES = [*SIMULATORS]
+BODIES = [*SIMULATORS, "epuck"]
 
 
 @contextmanager
@@ -29,7 +31,40 @@ def webots_at_hand():
         yield
 
 
+class EmulatedEpucks:
+    """Each command goes through the bridge's link and the emulated firmware, on a clock of their own."""
+
+    def __init__(self, scene):
+        self._playground, self._period = Playground(scene), scene.period
+        self._lab = Lab(robots=len(scene.poses), hardware=self._playground)
+        self._links = [self._lab.link(robot) for robot in range(len(scene.poses))]
+        for link in self._links:
+            link.connect()
+
+    def step(self, twists):
+        for link, twist in zip(self._links, twists, strict=True):
+            link.cycle(*twist)
+        self._lab.wait(self._period)
+        return self._playground.poses()
+
+    def place(self, robot, *pose):
+        poses = self._playground.poses()
+        poses[robot] = pose
+        self._playground.set_poses(poses)
+
+    def show(self, props):
+        for prop in props:
+            if prop.kind == "light":
+                self._playground.move_lamp(prop.x, prop.y)
+
+    def close(self):
+        for link in self._links:
+            link.close()
+
+
 def open_body(name, scene):
+    if name == "epuck":
+        return closing(EmulatedEpucks(scene))
     with webots_at_hand():
         return closing(open_physics(name, scene))
 

@@ -21,8 +21,8 @@ TICK = 0.01
 class Lab:
     """Emulated robots on in-memory ports, with a clock that moves only while someone waits."""
 
-    def __init__(self, build=BUILDS["epuck2"], robots=1, **conditions):
-        self.bench = Bench(robots)
+    def __init__(self, build=BUILDS["epuck2"], robots=1, hardware=None, **conditions):
+        self.bench = hardware or Bench(robots)
         self.fleet = Fleet([build] * robots, self.bench, Conditions(**conditions))
         self.robot = self.fleet.robots[0]
         self.machine = self.robot.machine
