@@ -1,10 +1,9 @@
 """ros2 launch odrace_ros epuck.launch.py fleet:=fleet.yaml hours:=8 out:=monday"""
 
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
 
 from launch import LaunchContext, LaunchDescription
 from odrace_ros.files import Model, validate

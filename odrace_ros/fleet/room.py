@@ -60,7 +60,9 @@ class Room:
         if report is None or now - then > REPORT_LIFE:
             return None
         if self._fleet.tracker:
-            inside = report.pose and all(abs(value - size / 2) <= size / 2 + BEYOND_THE_WALL for value in report.pose[:2])
+            inside = report.pose and all(
+                abs(value - size / 2) <= size / 2 + BEYOND_THE_WALL for value in report.pose[:2]
+            )
             return report.pose if inside else None
         start = size * (robot + 1) / (len(self._beacons) + 1), size / 2, math.pi / 2
         return (report.pose or compose(start, report.sensed.odometry)) if report.sensed else None
@@ -111,7 +113,8 @@ class Room:
 
     def frame(self) -> Frame:
         """Onboard sensors meet the lab's own obstacles, and not the task's."""
-        frame = frame_of(self.stage) | {"contacts": self.contacts}
+        frame = frame_of(self.stage)
+        frame["contacts"] = self.contacts
         if self.onboard:
             frame["scenery"]["walls"] = []
         return frame

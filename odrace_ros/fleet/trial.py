@@ -22,7 +22,9 @@ SETTLING = 5 * PERIOD
 class Trial:
     """`wait` lets so many seconds pass, in which the markers are kept up to date."""
 
-    def __init__(self, driver: Driver, robot: int, markers: Mapping[int, Marker], wait: Callable[[float], object]):
+    def __init__(
+        self, driver: Driver, robot: int, markers: Mapping[int, Marker], wait: Callable[[float], object]
+    ) -> None:
         self._driver, self._robot, self._markers, self._wait = driver, robot, markers, wait
 
     def run(self) -> dict[str, Any]:
@@ -61,7 +63,7 @@ class Trial:
 
 
 def judge(robot: int, driven: float, moves: Mapping[int, Pose], turn: float, offset: float) -> dict[str, Any]:
-    """`moves` are as each marker's first pose sees them. The robot drove `driven` metres ahead, and then turned left."""
+    """`moves` are as each marker's first pose sees them. The robot drove `driven` metres, and then turned left."""
     scales = {other: math.hypot(*move[:2]) / driven for other, move in moves.items()}
     error = math.degrees(math.atan2(moves[robot][1], moves[robot][0]))
     right_offset = round(math.remainder(offset + error, 360))

@@ -44,7 +44,10 @@ class BridgeTopics:
             yield topics.BATTERY, _battery(header, report.sensed.volts)
         for topic, value in zip((*topics.PROXIMITY, *topics.LIGHT), report.sensed.onboard, strict=True):
             if topic in wanted:
-                yield topic, _range(header, value) if topic.type is Range else Illuminance(header=header, illuminance=value)
+                yield (
+                    topic,
+                    _range(header, value) if topic.type is Range else Illuminance(header=header, illuminance=value),
+                )
 
 
 def _range(header: Header, nearness: float) -> Range:

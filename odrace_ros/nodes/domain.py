@@ -9,6 +9,7 @@ from pathlib import Path
 from odrace_ros.errors import InputError, OdraceError
 
 LOCKS = Path("/tmp")  # Not TMPDIR: every user and job on the machine must look in the same place.
+LOCK_PREFIX = "odrace-domain-"
 CHOICES = range(32, 102)  # People pick low numbers by hand, and the ports of higher ones are ephemeral on Linux.
 HIGHEST = 232
 LOCAL = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
@@ -24,11 +25,11 @@ class Domain:
         Real robots, and nodes started `by_hand`, may have peers that we cannot move. They get theirs or none.
         """
         self.simulated = simulated
-        self._wanted = _asked_for() if os.environ.get("ROS_DOMAIN_ID", "").strip() else 0 if by_hand else None
+        self._wanted = (asked_for() or 0) if by_hand else asked_for()
         # At random, so that a run does not meet the ghosts of one that was just killed.
         others = random.SystemRandom().sample(CHOICES, len(CHOICES))
         for number in others if self._wanted is None else [self._wanted, *others]:
-            if (lock := _try_lock(number)) is not None:
+            if (lock := try_lock(number)) is not None:
                 self.id, self.lock = number, lock
                 return
             if number == self._wanted and (by_hand or not simulated):
@@ -68,23 +69,24 @@ def _taken(number: int) -> str:
     return f"Another odrace run on this machine holds ROS domain {number}."
 
 
-def _asked_for() -> int:
-    text = os.environ["ROS_DOMAIN_ID"].strip()
+def asked_for() -> int | None:
+    if not (text := os.environ.get("ROS_DOMAIN_ID", "").strip()):
+        return None
     if not (text.isdecimal() and int(text) <= HIGHEST):
         raise InputError(f"ROS_DOMAIN_ID must be a number from 0 to {HIGHEST}, not '{text}'")
     return int(text)
 
 
-def _try_lock(number: int) -> int | None:
+def try_lock(name: object, shared: bool = False) -> int | None:
     """A folder, because any user can lock one that another made."""
-    folder = LOCKS / f"odrace-domain-{number}"
+    folder = LOCKS / f"{LOCK_PREFIX}{name}"
     try:
         folder.mkdir(exist_ok=True)
         lock = os.open(folder, os.O_RDONLY)
     except (PermissionError, FileExistsError):
         return None
     try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(lock, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
     except BlockingIOError:
         os.close(lock)
         return None

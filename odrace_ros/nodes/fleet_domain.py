@@ -1,4 +1,4 @@
-"""The ROS domain of real robots, which their launchers on one machine share and no simulation may enter. Needs no ROS."""
+"""The ROS domain of real robots. Their launchers share it, and no simulation may enter. Needs no ROS."""
 
 import fcntl
 import os

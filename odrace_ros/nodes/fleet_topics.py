@@ -28,7 +28,9 @@ RELEASE_SECONDS = 2.0
 class EmergencyStop:
     """`true` stops every host until `false`. A stopped process reminds the others, for one that starts late."""
 
-    def __init__(self, runtime: Runtime, node: Node, on_change: Callable[[bool], object], engaged: bool = False):
+    def __init__(
+        self, runtime: Runtime, node: Node, on_change: Callable[[bool], object], engaged: bool = False
+    ) -> None:
         self.engaged, self._on_change, self._deaf_until = engaged, on_change, -math.inf
         self._reminders, self._due = STOP_HELD.publisher(node), Every(REMINDER_SECONDS)
         # Only the first is sure of delivery, and only the second hears every kind of publisher.

@@ -54,7 +54,9 @@ class GateOptions(NodeOptions):
 
 
 class Gate:
-    def __init__(self, runtime: Runtime, node: ConfiguredNode, writer: ResultWriter, fleet: Fleet, timeout: float):
+    def __init__(
+        self, runtime: Runtime, node: ConfiguredNode, writer: ResultWriter, fleet: Fleet, timeout: float
+    ) -> None:
         Room.rehearse(writer.spec, fleet)
         self._runtime, self._writer, self._fleet, self._timeout = runtime, writer, fleet, timeout
         self._room = room = Room(writer.spec, fleet)

@@ -44,7 +44,7 @@ class Note(BaseModel):
         return msgpack.packb(self.model_dump())
 
 
-def _read(message: UInt8MultiArray) -> Note | None:
+def read_note(message: UInt8MultiArray) -> Note | None:
     try:
         return Note.model_validate(msgpack.unpackb(message.data))
     except (ValueError, TypeError, msgpack.UnpackException):
@@ -83,7 +83,7 @@ class Roster:
         self._orders[robot].publish(note.to_bytes())
 
     def _on_reply(self, robot: int, message: UInt8MultiArray) -> None:
-        if (note := _read(message)) is None:
+        if (note := read_note(message)) is None:
             return
         if note.member == self.live.get(robot):
             if note.kind == "answer" and note.number == self._question and robot in self._asked:
@@ -178,7 +178,7 @@ class Member:
             self._send("hello")
 
     def _on_order(self, message: UInt8MultiArray) -> None:
-        if (note := _read(message)) is None or note.member != self._name:
+        if (note := read_note(message)) is None or note.member != self._name:
             return
         if note.kind == "join":
             if note.run != self.run:  # A node that was merely slow keeps what it has.

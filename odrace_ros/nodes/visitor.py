@@ -73,8 +73,8 @@ def try_tracker(runtime: Runtime, node: Node, fleet: Fleet, robot: int) -> dict[
         return Trial(driver, robot, markers, lambda seconds: runtime.spin_until(bool, seconds)).run()
 
 
-def order_stop(runtime: Runtime, node: Node, stop: bool, robots: int | None, patience: float) -> list[str]:
-    """Repeats the order until the robots' bridges confirm it, and returns their names. `robots` is how many, if known."""
+def order_stop(runtime: Runtime, node: Node, stop: bool, robots: int, patience: float) -> list[str]:
+    """Repeats the order until the bridges confirm it, and returns the robots' names. `robots` is how many, or 0."""
     orders, confirmed = EMERGENCY_STOP.publisher(node), dict[int, bool]()
     start = time.monotonic()
 
@@ -108,7 +108,8 @@ def _bridges(node: Node) -> Iterator[int]:
 
 def order_pause(runtime: Runtime, node: Node, robot: str | None, paused: bool, patience: float) -> None:
     service = f"/{robot}/{PAUSE}" if robot else f"/{PAUSE}"
-    client, deadline = node.create_client(SetBool, service), time.monotonic() + patience
+    client: Any = node.create_client(SetBool, service)
+    deadline = time.monotonic() + patience
     # A reply can be sent before its way back is known, so the call is repeated.
     while not runtime.spin_until(client.call_async(SetBool.Request(data=paused)).done, 5 * REPEAT_SECONDS):
         if time.monotonic() > deadline:

@@ -17,6 +17,7 @@ from odrace_ros.fleet.ledger import BODY, FLEET, check_continuation, keep_fleet,
 from odrace_ros.fleet.ports import load_calibration, require_answers, stop_all
 from odrace_ros.fleet.report import Station
 from odrace_ros.nodes.brain import StateFile
+from odrace_ros.nodes.domain import Domain
 from odrace_ros.nodes.fleet_domain import FleetDomain
 from odrace_ros.results.result import MANIFEST, Result
 from odrace_ros.results.writer import ResultWriter, new_folder
@@ -128,7 +129,7 @@ class FleetRun:
     def run(
         self,
         folder: Path,
-        domain: FleetDomain,
+        domain: Domain,
         progress: Callable[[Status], object] = len,
         log: Callable[[str], object] = to_stderr,
     ) -> Result | None:

@@ -4,7 +4,7 @@ import json
 import math
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,8 @@ class Process:
     leads: bool = False
     """The run lasts as long as its one leader. Any other process that dies is started again, if it `revives`."""
     revives: bool = True
+    after_death: Callable[[], object] = bool
+    """What its launcher does at once if it ends badly, such as stopping the wheels that it drove."""
 
 
 def node_process(

@@ -21,8 +21,10 @@ BODIES = ("arena", "gazebo", "webots")
 
 def checked_options(spec: Spec, body: str, processes: int | None = None, **options: Any) -> BodyOptions:
     """Raises unless this machine can run the spec on that body."""
+    if body == "epuck":
+        raise InputError("body: real e-pucks start from epuck.launch.py, or from odrace_ros.swarm.physical")
     if body not in BODIES:
-        raise InputError(unknown("body", body, BODIES))
+        raise InputError(unknown("body", body, (*BODIES, "epuck")))
     checked = validate(BodyOptions, {"body": body} | options)
     checked.check(spec)
     check_processes(processes)

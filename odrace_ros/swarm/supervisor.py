@@ -87,6 +87,7 @@ class Supervisor:
     def _revive(self) -> None:
         for process, child in self._children.items():
             if process.revives and not process.leads and (code := child.poll()):
+                process.after_death()
                 now = time.monotonic()
                 self._restarts[process] = [then for then in self._restarts[process] if now - then < 60] + [now]
                 if len(self._restarts[process]) > RESTARTS_A_MINUTE:
@@ -107,15 +108,16 @@ class Supervisor:
                 self._watch(status)
 
     def _stop(self, processes: Sequence[Process], seconds: float) -> None:
-        children = [self._children[process] for process in processes if process in self._children]
-        for child in children:
+        children = {process: self._children[process] for process in processes if process in self._children}
+        for child in children.values():
             child.terminate()
         deadline = time.monotonic() + seconds
-        for child in children:
+        for process, child in children.items():
             with suppress(subprocess.TimeoutExpired):
                 child.wait(max(deadline - time.monotonic(), 0))
             child.kill()
-            child.wait()
+            if child.wait():
+                process.after_death()
 
 
 def _ending(code: int) -> str:

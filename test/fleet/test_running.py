@@ -27,7 +27,7 @@ def let_pass(probe, messages, count):
 
 @pytest.mark.parametrize("gate", ["proximity", "range_bearing", "tracker"])
 def test_only_robots_that_meet_exchange_genomes(tmp_path, gate):
-    from odrace_ros.nodes import topics
+    from odrace_ros.nodes import fleet_topics, topics
 
     with (
         lab_in(tmp_path, gate=gate) as lab,
@@ -35,12 +35,13 @@ def test_only_robots_that_meet_exchange_genomes(tmp_path, gate):
         probe_on(lab.domain) as probe,
     ):
         camera_over(lab, probe)
+        lights = probe.collect(fleet_topics.LIGHTS)
         heard = [probe.collect(topics.IR_RX, robot) for robot in range(3)]
         let_pass(probe, probe.collect(topics.IR_TX, 2), 8)
         assert not any(heard)
         with lab.emulator.robot(0):
             lab.table.onboard[:2, 0], lab.table.places[1] = 0.5, (0.3, 0.5)
-        probe.wait_until(lambda: min(map(len, heard[:2])) >= 3)
+        probe.wait_until(lambda: min(map(len, heard[:2])) >= 3 and lights)
         run.press_ctrl_c()
         run.finish(130)
         assert not lab.moving()
@@ -49,6 +50,8 @@ def test_only_robots_that_meet_exchange_genomes(tmp_path, gate):
     assert (result.manifest.body, result.manifest.gate) == ("epuck", gate)
     assert (result.series.groupby("robot")["genomes_received"].max() > 0).tolist() == [True, True, False]
     assert {tuple(pair) for line in read_log(result.folder, "cycle") for pair in line["passed"]} == {(0, 1), (1, 0)}
+    (light,) = lights[0].poses
+    assert next(result.frames())["scenery"]["light"][0][:2] == [light.position.x, light.position.y]
 
 
 class Watch:
@@ -148,16 +151,11 @@ def test_a_simulation_beside_a_fleet_moves_no_real_wheel(tmp_path):
 
 
 def test_a_run_goes_on_by_robot_name(tmp_path, odrace):
-    from odrace_ros.nodes.fleet_topics import LIGHTS
-
     out = tmp_path / "out"
     with lab_in(tmp_path, 2) as lab:
         first, second = (f"--port={port}" for port in lab.emulator.ports)
-        lab.table.onboard[0, 8] = 0.9
+        lab.table.onboard[0, 8] = 0.7
         with launcher(tmp_path, first, second, "--hours=0.0004", "--set=parameters.light_seconds=1") as run:
-            with probe_on(run.domain) as probe:
-                lights = probe.collect(LIGHTS)
-                probe.wait_until(lambda: lights)
             assert run.finish().facts["gate"] == "proximity"
             assert "move the light to" in run.errors
         before = Result(out).series.groupby("robot").last()
@@ -168,14 +166,13 @@ def test_a_run_goes_on_by_robot_name(tmp_path, odrace):
     steps = after["cycles_run"] - before["cycles_run"]
     assert before["earned"][0] > 0 > before["earned"][1]
     assert (after["age"] - before["age"]).tolist() == steps.tolist()
-    assert (after["earned"] - before["earned"]).tolist() == pytest.approx(steps * [-0.01, 0.9], rel=0.01)
+    assert (after["earned"] - before["earned"]).tolist() == pytest.approx(steps * [-0.01, 0.7], rel=0.01)
 
     assert [line["cycle"] for line in read_log(out, "cycle")] == [frame["cycle"] for frame in result.frames()]
     assert [line["cycle"] for line in read_log(out, "start", "end")] == [0, 14, 14, 29]
     assert all(one["wall"] <= next_one["wall"] for one, next_one in pairwise(read_log(out, "cycle")))
     assert {"report", "calibration", "holds"} <= {line["kind"] for line in read_log(out)}
     places = [line["places"][0] for line in read_log(out, "lights")]
-    assert [lights[0].poses[0].position.x, lights[0].poses[0].position.y] in places
     assert len(set(map(tuple, places))) == 3
     for verb in ("report", "replay"):
         assert (done := odrace(verb, out)).returncode == 0, done.stderr
