@@ -30,7 +30,9 @@ def command(
     ] = None,
     evaluations: Annotated[int | None, typer.Option(help="Plans to try at the start; 200,000 by default.")] = None,
     seed: Seed = None,
-    arena: Annotated[float | None, typer.Option(help="The arena's side in metres; 3 by default.")] = None,
+    arena: Annotated[
+        float | None, typer.Option(help="The arena's side in metres; 3, or the fleet's, by default.")
+    ] = None,
     service_radius: Annotated[
         float | None, typer.Option(help="Vehicles work within so many metres of a task; 0.2 by default.")
     ] = None,
@@ -44,18 +46,18 @@ def command(
     """Plan an MPDA instance, and drive its vehicles over ROS 2."""
     given = {key: value for key, value in locals().items() if value is not None and key != "as_json"}
     from odrace_ros.files import validate
-    from odrace_ros.nodes.domain import Domain
     from odrace_ros.swarm.mission import Mission, Request
 
     mission = Mission(validate(Request, given))
-    with Domain(mission.simulated) as domain:
+    with mission.domain() as domain:
+        folder = mission.open_folder()
         print(_introduction(mission.spec), domain.advice, sep="\n", file=sys.stderr)
         try:
-            result = mission.run(domain)
+            result = mission.run(folder, domain)
         except KeyboardInterrupt:
-            print(f"odrace: stopped. The mission so far is in {mission.folder}", file=sys.stderr)
+            print(f"odrace: stopped. The mission so far is in {folder}", file=sys.stderr)
             raise typer.Exit(130) from None
-    show(as_json, result.facts() | {"out": str(mission.folder)}, _summary(result, mission.folder))
+    show(as_json, result.facts() | {"out": str(folder)}, _summary(result, folder))
     if result.failure:
         raise OdraceError(result.failure)
 

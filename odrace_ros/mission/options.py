@@ -6,3 +6,8 @@ from odrace_ros.files import Model
 class MissionFile(Model):
     mission: str
     """A file with the whole mission, as a launcher writes it."""
+
+
+class FleetFile(Model):
+    fleet: str = ""
+    """The fleet file, for a mission on real robots."""

@@ -22,6 +22,9 @@ from odrace_ros.settings import PERIOD
 class Ground(Protocol):
     """Call `gather` once. Then in each cycle: `look`, tell the vehicles, and `move`."""
 
+    lock_step: bool
+    """Whether the mission's clock waits for whatever takes time."""
+
     def gather(self) -> None:
         """Wait for the vehicles."""
 
@@ -35,6 +38,8 @@ class Ground(Protocol):
 
 class SimulatedGround:
     """The body node of a simulated mission: a swarm's, in lock-step with vehicles in place of agents."""
+
+    lock_step = True
 
     def __init__(self, runtime: Runtime, node: Node, stage: MissionStage, options: BodyOptions) -> None:
         robots = stage.settings.robots

@@ -8,8 +8,12 @@ from typing import Any
 
 from pydantic import Field
 
-from odrace_ros.errors import OdraceError
+from odrace_ros.errors import InputError, OdraceError, unknown
 from odrace_ros.files import validate
+from odrace_ros.fleet.file import Fleet, read_fleet
+from odrace_ros.fleet.fitting import experiment_of
+from odrace_ros.fleet.ledger import BODY, FLEET, keep_fleet
+from odrace_ros.fleet.ports import require_answers
 from odrace_ros.mission.floor import Floor
 from odrace_ros.mission.record import MISSION, MissionResult
 from odrace_ros.mission.spec import MissionSpec, Search
@@ -17,10 +21,12 @@ from odrace_ros.mission.stage import world_of
 from odrace_ros.mpda import read_instance
 from odrace_ros.mpda.output import claim_folder
 from odrace_ros.nodes.domain import Domain
+from odrace_ros.nodes.fleet_domain import FleetDomain
 from odrace_ros.results.writer import new_folder
 from odrace_ros.simulation.controllers import read_controller
+from odrace_ros.swarm.physical import body_processes, station_of
 from odrace_ros.swarm.processes import Process, check_processes, hosts, node_process
-from odrace_ros.swarm.simulated import checked_options
+from odrace_ros.swarm.simulated import BODIES, checked_options
 from odrace_ros.swarm.supervisor import Supervisor, to_stderr
 
 
@@ -50,39 +56,80 @@ class Request(Search):
     """A simulation goes on without a vehicle that is silent for so many seconds of the wall clock."""
 
 
+def _fleet_for(request: Request, vehicles: int) -> Fleet | None:
+    if request.body not in (*BODIES, BODY):
+        raise InputError(unknown("body", request.body, (*BODIES, BODY)))
+    if (request.body == BODY) != bool(request.fleet):
+        raise InputError(f"--body {BODY} and --fleet FILE go together")
+    if not request.fleet:
+        return None
+    fleet = read_fleet(request.fleet)
+    faults = {
+        "--speed and --gui are for simulations": request.gui or request.speed is not None,
+        f"the instance has {vehicles} vehicles, and the fleet {len(fleet.robots)}": vehicles != len(fleet.robots),
+        "a mission needs poses: give the fleet a `tracker`, or each robot a `start`": not (
+            fleet.tracker or all(robot.start for robot in fleet.members)
+        ),
+        "a mission needs the arena's side: give the fleet an `arena_size`": not (fleet.arena_size or request.arena),
+        f"--arena differs from the fleet's arena_size of {fleet.arena_size} m": (
+            fleet.arena_size and request.arena not in (None, fleet.arena_size)
+        ),
+        "a mission's robots must all be on one host": len(fleet.hosts) > 1,
+    }
+    if any(faults.values()):
+        raise InputError("\n".join(fault for fault, found in faults.items() if found))
+    return fleet
+
+
 class Mission:
-    """Making one checks the request, and starts nothing."""
+    """Making one checks the request, and starts nothing. Run it in its `domain`."""
 
     def __init__(self, request: Request) -> None:
-        problem = read_instance(request.instance)
+        problem, self._request = read_instance(request.instance), request
         check_processes(request.processes)
-        arena = {} if request.arena is None else {"size": request.arena}
-        floor = validate(Floor, {"arena": arena, "service_radius": request.service_radius})
+        fleet = _fleet_for(request, len(problem.vehicles))
+        size = request.arena or (fleet and fleet.arena_size)
+        floor = validate(Floor, {"arena": {"size": size} if size else {}, "service_radius": request.service_radius})
         search = Search(**request.model_dump(include=set(Search.model_fields)))
         driver = read_controller(request.driver) if request.driver else None
         self.spec = MissionSpec.of(Path(request.instance).stem, problem, floor, search, driver)
-        speed = int(request.gui) if request.speed is None else request.speed
-        options: dict[str, Any] = {"speed": speed, "gui": request.gui, "timeout": request.timeout}
-        self._options = checked_options(world_of(self.spec), request.body, **options).model_dump(exclude_defaults=True)
-        self._processes, self.simulated = request.processes, True
-        self.folder = request.out or new_folder("mission")
-        claim_folder(self.folder)
+        world = world_of(self.spec)
+        self._station = station_of(fleet, experiment=experiment_of(fleet, world)) if fleet else None
+        if fleet:
+            self._options: dict[str, Any] = {}
+        else:
+            speed = int(request.gui) if request.speed is None else request.speed
+            options = checked_options(world, request.body, speed=speed, gui=request.gui, timeout=request.timeout)
+            self._options = options.model_dump(exclude_defaults=True)
 
-    def processes(self, scratch: Path) -> list[Process]:
+    def domain(self) -> Domain:
+        return FleetDomain.of(self._station.fleet, self._station.host) if self._station else Domain()
+
+    def open_folder(self) -> Path:
+        if self._station:
+            require_answers(self._station.fleet.robots_on(self._station.host))
+        folder = self._request.out or new_folder("mission")
+        claim_folder(folder)
+        return folder
+
+    def describe(self, folder: Path, scratch: Path) -> list[Process]:
         """A vehicle that dies is not started again: the planner shares out its work."""
         file = scratch / MISSION
         file.write_text(self.spec.model_dump_json(), encoding="utf-8")
-        shared = {"mission": str(file)}
-        leader = node_process("planner", "mission", shared | self._options | {"out": str(self.folder)}, leads=True)
-        vehicles = hosts("vehicle", len(self.spec.vehicles), shared, self._processes)
-        return [leader, *(replace(process, revives=False) for process in vehicles)]
+        shared, options, bridges = {"mission": str(file)}, self._options | {"out": str(folder)}, []
+        if self._station:
+            keep_fleet(scratch, self._station.fleet)
+            options["fleet"], bridges = str(scratch / FLEET), body_processes(self._station, scratch)
+        leader = node_process("planner", "mission", shared | options, leads=True)
+        vehicles = hosts("vehicle", len(self.spec.vehicles), shared, self._request.processes)
+        return [leader, *bridges, *(replace(process, revives=False) for process in vehicles)]
 
-    def run(self, domain: Domain, log: Callable[[str], object] = to_stderr) -> MissionResult:
+    def run(self, folder: Path, domain: Domain, log: Callable[[str], object] = to_stderr) -> MissionResult:
         """Returns also if the vehicles cannot finish: the result's `failure` then says why."""
         with TemporaryDirectory(prefix="odrace-") as name:
             try:
-                Supervisor(domain, Path(name), log=log).run(self.processes(Path(name)))
+                Supervisor(domain, Path(name), log=log).run(self.describe(folder, Path(name)))
             except OdraceError:
-                if not ((self.folder / MISSION).exists() and MissionResult.read(self.folder).failure):
+                if not ((folder / MISSION).exists() and MissionResult.read(folder).failure):
                     raise
-        return MissionResult.read(self.folder)
+        return MissionResult.read(folder)

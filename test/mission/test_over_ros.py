@@ -104,7 +104,7 @@ def test_ctrl_c_keeps_the_mission_so_far(tmp_path):
 
 @pytest.mark.parametrize(
     ("option", "message"),
-    [("--body=gazeebo", "gazebo"), ("--solver=deeda", "de-eda"), ("--service-radius=0.05", "'depot'")],
+    [("--body=epuck", "--fleet"), ("--solver=deeda", "de-eda"), ("--service-radius=0.05", "'depot'")],
 )
 def test_a_bad_request_is_one_message_and_leaves_nothing(tmp_path, odrace, option, message):
     ended = odrace("mission", "mission", option)
