@@ -55,7 +55,8 @@ def command(
         try:
             result = mission.run(folder, domain)
         except KeyboardInterrupt:
-            print(f"odrace: stopped. The mission so far is in {folder}", file=sys.stderr)
+            kept = f" The mission so far is in {folder}" * any(folder.iterdir())
+            print(f"odrace: stopped.{kept}", file=sys.stderr)
             raise typer.Exit(130) from None
     show(as_json, result.facts() | {"out": str(folder)}, _summary(result, folder))
     if result.failure:

@@ -122,12 +122,13 @@ class Control:
         points, floor = self._points(), self.spec.floor
         for robot, point in enumerate(points.tolist()):
             since, anchor = self._moved[robot]
+            hemmed_in = (np.abs(np.delete(points, robot) - point) < 1.2 * floor.spacing).sum() > 1
             if abs(point - anchor) > min(floor.robot.radius, self.spec.vehicles[robot].speed * STUCK_SECONDS / 4):
                 self._moved[robot] = self.time, point
                 self._stuck.discard(robot)
-            elif self.situation.duties[robot] != Duty.TRAVELLING:
+            elif self.situation.duties[robot] != Duty.TRAVELLING or hemmed_in:
                 self._moved[robot] = self.time, anchor
-            elif self.time - since > STUCK_SECONDS and (np.abs(points - point) < 1.2 * floor.spacing).sum() < 3:
+            elif self.time - since > STUCK_SECONDS:
                 self._stuck.add(robot)
 
     def _count_in(self, fit: set[int]) -> None:

@@ -25,7 +25,6 @@ REPLAN_SECONDS = 1.0
 def conduct(runtime: Runtime, planner: Planner, ground: Ground, recorder: Recorder) -> None:
     """A simulation's clock stands still during a search, so its speed has no say in the outcome. Callbacks go on."""
     control, save_due = planner.control, Every(SAVE_SECONDS)
-    ground.gather()
     try:
         while not runtime.interrupted:
             control.update(*ground.look())
@@ -53,7 +52,6 @@ def host_mission() -> None:
         spec = MissionSpec.read(Path(node.read_options(MissionFile).mission))
         real, options = node.read_options(FleetFile).fleet, node.read_options(BodyOptions)
         planner = Planner(runtime, node, spec, REPLAN_SECONDS if real else None)
-        recorder = Recorder(Path(options.out), BODY if real else options.body, planner.control)
         ground: Ground
         if real:
             ground = FleetGround(runtime, node, world_of(spec), read_fleet(real))
@@ -61,10 +59,12 @@ def host_mission() -> None:
             stage = MissionStage(spec, planner.control.board)
             ground = SimulatedGround(runtime, runtime.add(ConfiguredNode("body")), stage, options)
         with closing(ground):
+            ground.gather()
+            recorder = Recorder(Path(options.out), BODY if real else options.body, planner.control)
             runtime.impatient = False
             conduct(runtime, planner, ground, recorder)
     if planner.control.failure:
-        raise OdraceError(f"{planner.control.failure}. The mission so far is in {recorder.folder}")
+        raise OdraceError(planner.control.failure)
     if not planner.control.over:
         raise KeyboardInterrupt
 

@@ -104,6 +104,15 @@ def test_a_vehicle_with_dead_wheels_is_counted_out():
     assert mission.run().makespan and "stuck" in mission.events
 
 
+def test_time_spent_hemmed_in_does_not_count_towards_being_stuck():
+    control = Rehearsal(spec_of(Problem([vehicle(1, 1)] * 3, [task(2, 2, growth=0.25)]))).run(0.1).control
+    for second in range(1, 40):
+        gap = 0.09 if second < 30 else second / 50
+        control.update(second, np.array([[1, 1, 0], [1 + gap, 1, 0], [1, 1 + gap, 0]]), {0, 1, 2})
+    assert not [event for event in control.events if "epuck_0" in event["text"]]
+    control.close()
+
+
 def test_falling_behind_brings_a_new_plan():
     mission = Rehearsal(spec_of())
     mission.stage.world.robots["left_gain"] = mission.stage.world.robots["right_gain"] = 0.6

@@ -62,7 +62,7 @@ def test_a_task_is_added_and_a_vehicle_killed_part_way(tmp_path):
     from odrace_ros.nodes.mission_topics import ADD_TASK, PLAN, TASKS, VISIT_ORDER
     from odrace_ros.nodes.topics import MARKERS
 
-    with mission(tmp_path, "mission", "--timeout=4", "--speed=40") as program, probe_on(program.domain) as probe:
+    with mission(tmp_path, "mission", "--timeout=3", "--speed=60") as program, probe_on(program.domain) as probe:
         plans, tasks, markers = (probe.collect(topic) for topic in (PLAN, TASKS, MARKERS))
         orders, adding = probe.collect(VISIT_ORDER, 4), ADD_TASK.publisher(probe.node)
         program.wait_for(lambda: len(program.process.children()) == 6)
