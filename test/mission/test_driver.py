@@ -24,8 +24,11 @@ def test_an_evolved_controller_drives_most_of_a_mission(tmp_path):
 
 
 def test_a_controller_that_does_not_reach_the_light_is_refused(tmp_path):
+    blind = evolved(tmp_path, hours=0.0001)
+    blind.best["genes"]["weight"] = [0.0] * len(blind.best["genes"]["weight"])
+    blind.best["genes"]["bias"] = [0.0] * len(blind.best["genes"]["bias"])
     with pytest.raises(InputError, match="in a trial"):
-        spec_of(driver=evolved(tmp_path, hours=0.0001))
+        spec_of(driver=blind)
 
 
 def test_a_controller_of_another_task_is_refused(tmp_path):

@@ -18,7 +18,7 @@ vehicles:
   - {x: 0.2, y: 1.3, speed: 0.11, ability: 0.5}
   - {x: 1.3, y: 1.3, speed: 0.11, ability: 0.5}
 tasks:
-  - {name: both, x: 0.75, y: 0.6, growth: 0.6, demand: 0.1}
+  - {name: both, x: 0.75, y: 0.45, growth: 0.51, demand: 0.1}
 """
 
 
@@ -32,7 +32,7 @@ def test_a_mission_completes_from_measured_poses(tmp_path, options):
             assert program.finish().facts["tasks_done"] == 1
     first, *_, last = MissionResult.read(tmp_path / "out").frames(tmp_path / "out")
     assert [*first["poses"][0][:2], *first["poses"][1][:2]] == pytest.approx([0.375, 0.375, 1.125, 0.375], abs=0.01)
-    assert all(math.dist(pose[:2], (0.75, 0.6)) < 0.21 for pose in last["poses"])
+    assert all(math.dist(pose[:2], (0.75, 0.45)) < 0.21 for pose in last["poses"])
 
 
 @pytest.mark.parametrize(
