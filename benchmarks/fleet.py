@@ -45,7 +45,7 @@ def rehearse(gate: str, folder: Path, options: argparse.Namespace) -> Result:
 
         fleet = json.loads(start(*emulate, stdout=subprocess.PIPE).stdout.readline())["fleet"]
         swarm = ["swarm", "--body=epuck", f"--fleet={fleet}", f"--hours={options.minutes / 60}"]
-        swarm += [f"--processes={options.processes}"] * bool(options.processes)
+        swarm += [f"--variant={options.variant}"] + [f"--processes={options.processes}"] * bool(options.processes)
         output = stack.enter_context((folder / "output.txt").open("w"))
         hosts = [
             start(*swarm, f"--host={host}", f"--out={folder / host}", stdout=output, stderr=output)
@@ -105,6 +105,7 @@ def main() -> None:
     parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--gates", nargs="+", choices=GATES, default=GATES)
     parser.add_argument("--together", action="store_true", help="run the gates at the same time")
+    parser.add_argument("--variant", default="racing-ppc-norem", help="this one sends genomes and whole populations")
     parser.add_argument("--robots", type=int, default=8)
     parser.add_argument("--latency", type=float, default=0.03)
     parser.add_argument("--processes", type=int, help="for each launcher's agents; by default one a robot")

@@ -13,18 +13,19 @@ from odrace_ros.odneat.state import EVENT
 from odrace_ros.results.checkpoint import Checkpoint
 from odrace_ros.results.result import Result
 from odrace_ros.results.writer import ResultWriter
-from odrace_ros.settings import robot_name
+from odrace_ros.settings import PERIOD, robot_name
 from odrace_ros.simulation.logbook import SAMPLE, take_samples
 from odrace_ros.simulation.stage import Stage
 
 BODY = "epuck"
-FLEET = "fleet.json"
+FLEET, COPIES = "fleet.json", "copies"
+SLACK = 10.0
 COUNTS = ("controllers", "aborts", "genomes_received", "clonings")
 TOTALS = ("cycles_run", "earned", *COUNTS)
 
 
-def state_file(folder: Path, robot: int) -> Path:
-    return folder / "agents" / f"{robot_name(robot)}.state"
+def state_file(folder: Path, robot: int, place: str = "agents") -> Path:
+    return folder / place / f"{robot_name(robot)}.state"
 
 
 def keep_fleet(folder: Path, fleet: Fleet) -> None:
@@ -53,8 +54,19 @@ class Ledger:
         if writer.resumed:
             writer.resumed.restore(self._state)
         self._sampled = stage.cycle
-        self._copies = writer.folder / "copies"
-        self._copies.mkdir(exist_ok=True)
+        (writer.folder / COPIES).mkdir(exist_ok=True)
+
+    def _copy_of(self, robot: int) -> Path:
+        return state_file(self._writer.folder, robot, COPIES)
+
+    def objection(self, robot: int, answer: Mapping[str, Any]) -> str:
+        """Why this cannot be the agent that the run has had so far. A crash parts the two by one checkpoint at most."""
+        own, ours = np.array(tuple(answer["sample"]), SAMPLE)["cycles_run"], self.samples[robot]["cycles_run"]
+        if min(own, ours) or max(own, ours) * PERIOD <= 2 * self._stage.settings.record.checkpoint_seconds + SLACK:
+            return ""
+        if own:
+            return "its agent has the state of an earlier run; give its host a new --out"
+        return f"its agent has no state; --resume its host, or put {self._copy_of(robot)} in agents/ there"
 
     def take(self, robot: int, answer: Mapping[str, Any]) -> None:
         """An agent that crashed goes back to its last save. Its totals must not, or its score would be wrong."""
@@ -67,7 +79,7 @@ class Ledger:
         self.samples[robot] = sample
         self._writer.add_events(np.array(list(map(tuple, answer["events"])), EVENT))
         if "state" in answer:
-            with replacing(self._copies / f"{robot_name(robot)}.gz") as file:
+            with replacing(self._copy_of(robot)) as file:
                 file.write(answer["state"])
 
     def add_samples(self) -> None:
@@ -82,7 +94,7 @@ class Ledger:
         self.add_samples()
         self.checkpoint()
         for robot in range(len(self._agents)):
-            if (copy := self._copies / f"{robot_name(robot)}.gz").exists():
+            if (copy := self._copy_of(robot)).exists():
                 Checkpoint.from_bytes(copy.read_bytes(), copy).restore({"agents": self._agents[robot : robot + 1]})
         totals = {name: int(self.samples[name].sum()) for name in COUNTS}
         totals |= {name: self.tally[name].item() for name in self.tally.dtype.names or ()}

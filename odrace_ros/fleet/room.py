@@ -20,6 +20,7 @@ from odrace_ros.world.placement import leave
 
 REPORT_LIFE = 2.5 * PERIOD
 BEACON_LIFE = (ANNOUNCE_EVERY + 1) * PERIOD
+SILENT = "no word from its bridge"
 BEYOND_THE_WALL = 0.1
 """Metres by which a tracked robot may seem to be outside the arena."""
 
@@ -40,17 +41,21 @@ class Room:
             if 0 <= sender < len(self._beacons) and sender != robot:
                 self._beacons[robot][sender] = now
 
+    def belongs(self, robot: int) -> bool:
+        """Whether its host is known to run this experiment."""
+        return robot in self._reports and self._reports[robot][1].experiment == self._experiment
+
     def holds(self, robot: int, now: float) -> list[str]:
         """Why the robot must stay frozen."""
         if robot not in self._reports:
-            return ["no word from its bridge"]
+            return [SILENT]
         then, report = self._reports[robot]
-        if report.experiment != self._experiment:
+        if not self.belongs(robot):
             return ["its host was started with other settings, or runs another odrace"]
         if report.holds:
             return report.holds
         if now - then > REPORT_LIFE or not report.sensed:
-            return ["no word from its bridge"]
+            return [SILENT]
         return [] if self._pose(robot, now) else ["outside the arena; check arena_size and tracker.origin"]
 
     def _pose(self, robot: int, now: float) -> Pose | None:

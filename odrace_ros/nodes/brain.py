@@ -94,12 +94,23 @@ class Brain:
         return take_samples(self.agents, cycle)[0]
 
 
+def owner_of(spec: Spec, robot: int) -> Array:
+    identity = {key: value for key, value in spec.identity().items() if key not in ("hours", "record")}
+    return np.array([zlib.crc32(json.dumps(identity, sort_keys=True).encode()), robot])
+
+
+def as_state_file(state: bytes, owner: Array) -> bytes:
+    """A state from `pack_state`, as a StateFile would have saved it."""
+    checkpoint = Checkpoint.from_bytes(state, "an agent's state")
+    checkpoint.columns |= Checkpoint.of(0, {"owner": owner}).columns
+    return checkpoint.to_bytes()
+
+
 class StateFile:
     """A real robot's own checkpoint. One that exists is continued, and one of another experiment is refused."""
 
     def __init__(self, path: Path, spec: Spec, robot: int) -> None:
-        identity = {key: value for key, value in spec.identity().items() if key not in ("hours", "record")}
-        self._path, self._owner = path, np.array([zlib.crc32(json.dumps(identity, sort_keys=True).encode()), robot])
+        self._path, self._owner = path, owner_of(spec, robot)
         self.brain = Brain.new(spec, robot)
         if path.exists():
             checkpoint, owner = Checkpoint.from_bytes(path.read_bytes(), path), np.zeros_like(self._owner)

@@ -20,7 +20,8 @@ from odrace_ros.fleet.ledger import BODY, FLEET, Ledger
 from odrace_ros.fleet.log import Log
 from odrace_ros.fleet.ports import EMULATED
 from odrace_ros.fleet.report import Report
-from odrace_ros.fleet.room import Room
+from odrace_ros.fleet.room import SILENT, Room
+from odrace_ros.nodes.brain import as_state_file, owner_of
 from odrace_ros.nodes.correspondence import Correspondence
 from odrace_ros.nodes.diagnostics import Diagnostics, Health, drop_counts
 from odrace_ros.nodes.display import Display
@@ -43,7 +44,7 @@ PHASE = 0.06
 QUESTION_CYCLES = 5
 START_SECONDS = 30.0
 """How long the first robot that is ready waits for the rest."""
-COMING = ("no word from its bridge", "its agent does not answer")
+NO_AGENT = "its agent does not answer"
 
 
 class GateOptions(NodeOptions):
@@ -68,6 +69,8 @@ class Gate:
         self._copy_due = Every(writer.spec.settings.record.checkpoint_seconds / len(self._robots))
         self._copy_due.postpone()
         self._copies = 0
+        self._owners = [owner_of(writer.spec, robot) for robot in self._robots]
+        self._objections: dict[str, str] = {}
 
         self._sensors = [SensorsPublisher(node, robot) for robot in self._robots]
         self._relay = Relay(node, len(self._robots))
@@ -102,9 +105,20 @@ class Gate:
         (self._gripping.add if message.data else self._gripping.discard)(robot)
 
     def _on_answer(self, robot: int, answer: Content) -> None:
-        self._ledger.take(robot, answer)
+        """An agent of another run must leave no trace in this one."""
         if "state" in answer:
             self._copied.add(robot)
+            answer["state"] = as_state_file(answer["state"], self._owners[robot])
+        if self._room.belongs(robot) and (member := self._roster.live.get(robot)):
+            self._objections[member] = self._ledger.objection(robot, answer)
+            if not self._objections[member]:
+                self._ledger.take(robot, answer)
+
+    def _agent_holds(self, robot: int) -> list[str]:
+        if not self._room.belongs(robot):
+            return []
+        objection = self._objections.get(self._roster.live.get(robot, ""), NO_AGENT)
+        return [objection] * bool(objection)
 
     def run(self) -> None:
         runtime, stage = self._runtime, self._stage
@@ -136,12 +150,12 @@ class Gate:
     def _running(self, now: float) -> list[int]:
         common, holds = [EMERGENCY] * self._stop.engaged + ["paused"] * self._paused, []
         for robot in self._robots:
-            own = self._room.holds(robot, now) + [COMING[1]] * (robot not in self._roster.live)
+            own = self._room.holds(robot, now) + self._agent_holds(robot)
             holds.append(list(dict.fromkeys(common + own)))
             self._herald.note_holds(self._stage.cycle, robot, holds[robot], now)
         running = [robot for robot in self._robots if not holds[robot]]
         if running:
-            coming = any(hold in COMING for own in holds for hold in own)
+            coming = any(hold in (SILENT, NO_AGENT) for own in holds for hold in own)
             self._start_by = min(self._start_by, now + START_SECONDS * coming)
         return running if now >= self._start_by else []
 

@@ -98,6 +98,21 @@ def test_totals_outlive_an_agent_that_goes_back_to_its_last_save(tmp_path):
     assert ledger.samples[["cycles_run", "earned"]][0].item() == (110, 55)
 
 
+def test_an_agent_of_another_run_is_objected_to(tmp_path):
+    run = Run()
+    with ResultWriter(tmp_path, run.spec, "epuck") as writer:
+        ledger = Ledger(writer, run.room.stage)
+
+    def objection(own, ours):
+        sample = ledger.samples[:1].copy()
+        sample["cycles_run"], ledger.samples["cycles_run"] = own, ours
+        return ledger.objection(0, {"sample": sample.item()})
+
+    assert "earlier run" in objection(36000, 0)
+    assert "--resume its host" in objection(0, 36000)
+    assert objection(0, 0) == objection(0, 300) == objection(300, 0) == objection(35700, 36000) == ""
+
+
 def test_a_run_goes_on_with_its_own_gate_and_its_robots_states(tmp_path):
     def on(*hosts):
         members = {f"epuck_{robot}": {"port": str(robot), "host": host} for robot, host in enumerate(hosts)}

@@ -7,7 +7,7 @@ from itertools import pairwise
 import psutil
 import pytest
 from fleet.labs import camera_over, lab_in
-from nodes.rigs import Program, needs_ros, probe_on, swarm, wait_until
+from nodes.rigs import Program, needs_ros, probe_on, swarm
 
 from odrace_ros.fleet.log import read_log
 from odrace_ros.odneat.packets import open_envelope
@@ -17,7 +17,8 @@ pytestmark = needs_ros
 
 
 def launcher(folder, *arguments):
-    return swarm(folder, "--body=epuck", "--processes=1", *arguments)
+    """This variant broadcasts from its first cycle."""
+    return swarm(folder, "--body=epuck", "--variant=racing-ppc-norem", "--processes=1", *arguments)
 
 
 def let_pass(probe, messages, count):
@@ -159,6 +160,7 @@ def test_a_run_goes_on_by_robot_name(tmp_path, odrace):
             assert run.finish().facts["gate"] == "proximity"
             assert "move the light to" in run.errors
         before = Result(out).series.groupby("robot").last()
+        (out / "copies" / "epuck_1.state").replace(out / "agents" / "epuck_1.state")
         with launcher(tmp_path, second, first, "--hours=0.0008", "--resume") as run:
             run.finish()
     result = Result(out)
@@ -200,4 +202,4 @@ def test_the_tracker_drive_finds_a_wrong_heading_offset(tmp_path, odrace):
     assert done.returncode == 1
     assert trial["scale"] == pytest.approx(1, abs=0.1)
     assert trial["faults"] == ["it drove -90 degrees off its heading; set heading_offset_degrees to 0"]
-    wait_until(lambda: not (file.parent / "epuck_0").is_symlink())
+    assert not (file.parent / "epuck_0").is_symlink()
