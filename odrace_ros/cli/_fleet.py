@@ -111,9 +111,10 @@ def emergency(
 ) -> None:
     """Stop a running swarm on all its hosts, until released. Succeeds only if the robots confirm it."""
     with _visit("emergency", fleet) as (runtime, node, names):
-        from odrace_ros.nodes.visitor import order_stop
+        from odrace_ros.nodes.emergency import StopOrder
 
-        robots = order_stop(runtime, node, not release, len(names), wait)
+        order = StopOrder(runtime, node, len(names), wait)
+        robots = order.release() if release else order.stop()
     summary = f"{'Released' if release else 'Stopped'}: {', '.join(robots)}"
     show(as_json, {"stopped": not release, "robots": robots}, summary)
 

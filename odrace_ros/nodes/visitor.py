@@ -1,4 +1,4 @@
-"""Commands that join a fleet's domain for a while: the emulated camera and lamp, the tracker drive, and the stops."""
+"""Commands that join a fleet's domain for a while: the emulated camera and lamp, the tracker drive, and the pause."""
 
 import math
 import os
@@ -9,27 +9,23 @@ from typing import Any
 
 from geometry_msgs.msg import PoseArray, PoseStamped
 from rclpy.node import Node
-from std_msgs.msg import Bool, Header
+from std_msgs.msg import Header
 from std_srvs.srv import SetBool
 
 from firmware_bridge import Driver, Link
-from firmware_bridge.driver import EMERGENCY
 from odrace_ros.errors import OdraceError
 from odrace_ros.fleet.file import Fleet
 from odrace_ros.fleet.poses import Marker
 from odrace_ros.fleet.rehearsal import Rehearsal
-from odrace_ros.fleet.report import Report
 from odrace_ros.fleet.trial import Trial
 from odrace_ros.nodes.display import pose_of
 from odrace_ros.nodes.domain import confine
-from odrace_ros.nodes.fleet_topics import EMERGENCY_STOP, LIGHTS, PAUSE, READINGS, follow, pose_topic
+from odrace_ros.nodes.fleet_topics import LIGHTS, PAUSE, follow, pose_topic
 from odrace_ros.nodes.runtime import Runtime
 from odrace_ros.nodes.topics import stamp_at
-from odrace_ros.settings import robot_name
 
 CAMERA_SECONDS = 0.05
-REPEAT_SECONDS = 0.1
-FINDING_SECONDS = 3.0
+REPEAT_SECONDS = 0.5
 
 
 @contextmanager
@@ -73,44 +69,11 @@ def try_tracker(runtime: Runtime, node: Node, fleet: Fleet, robot: int) -> dict[
         return Trial(driver, robot, markers, lambda seconds: runtime.spin_until(bool, seconds)).run()
 
 
-def order_stop(runtime: Runtime, node: Node, stop: bool, robots: int, patience: float) -> list[str]:
-    """Repeats the order until the bridges confirm it, and returns the robots' names. `robots` is how many, or 0."""
-    orders, confirmed = EMERGENCY_STOP.publisher(node), dict[int, bool]()
-    start = time.monotonic()
-
-    def listen(robot: int) -> None:
-        def note(message: Any) -> None:
-            report = Report.model_validate_json(message.data)
-            at_rest = bool(report.sensed and not any(report.sensed.wheels))
-            confirmed[robot] = (EMERGENCY in report.holds and at_rest) if stop else EMERGENCY not in report.holds
-
-        confirmed[robot] = False
-        READINGS.best_effort().subscribe(node, note, robot)
-
-    while True:
-        orders.publish(Bool(data=stop))
-        for robot in set(range(robots) if robots else _bridges(node)) - confirmed.keys():
-            listen(robot)
-        runtime.spin_until(bool, REPEAT_SECONDS)
-        waited, silent = time.monotonic() - start, [robot for robot in sorted(confirmed) if not confirmed[robot]]
-        if confirmed and not silent and (robots or waited > FINDING_SECONDS):
-            return [robot_name(robot) for robot in sorted(confirmed)]
-        if waited > patience:
-            who = ", ".join(map(robot_name, silent)) or "any robot; is ROS_DOMAIN_ID the swarm's?"
-            raise OdraceError(f"the {'stop' if stop else 'release'} is NOT confirmed by {who}")
-
-
-def _bridges(node: Node) -> Iterator[int]:
-    for name, namespace in node.get_node_names_and_namespaces():
-        if name == "bridge" and (number := namespace.rpartition("_")[2]).isdecimal():
-            yield int(number)
-
-
 def order_pause(runtime: Runtime, node: Node, robot: str | None, paused: bool, patience: float) -> None:
     service = f"/{robot}/{PAUSE}" if robot else f"/{PAUSE}"
     client: Any = node.create_client(SetBool, service)
     deadline = time.monotonic() + patience
     # A reply can be sent before its way back is known, so the call is repeated.
-    while not runtime.spin_until(client.call_async(SetBool.Request(data=paused)).done, 5 * REPEAT_SECONDS):
+    while not runtime.spin_until(client.call_async(SetBool.Request(data=paused)).done, REPEAT_SECONDS):
         if time.monotonic() > deadline:
             raise OdraceError(f"{service} does not answer; is the swarm running, and is ROS_DOMAIN_ID its own?")
