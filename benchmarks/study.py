@@ -1,19 +1,16 @@
 """Wall time of the paper's main study with one job and with two, and of its report."""
 
 import argparse
-import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.processes import odrace
 from odrace_ros.study import load
 
 
 def seconds_of(*arguments: object) -> float:
-    started = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "odrace_ros", *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - started
+    return odrace(*arguments).seconds
 
 
 def main() -> None:

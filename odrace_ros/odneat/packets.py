@@ -56,6 +56,7 @@ class Envelope(Strict):
     """Of the sender's body."""
     energy: float = 0.0
     step: float = Field(1.0, ge=0)
+    slumped: bool = False
     broadcast: Parcel | None = None
     handshake: Handshake | None = None
 
@@ -97,11 +98,8 @@ class Codec:
             "cycle": cycle,
         }
         if packet["has_genome"]:
-            content |= {
-                "energy": float(packet["energy"]),
-                "step": float(packet["step"]),
-                "broadcast": self._parcel(packet["broadcast"]),
-            }
+            content |= {name: packet[name].item() for name in ("energy", "step", "slumped")}
+            content["broadcast"] = self._parcel(packet["broadcast"])
         if stage := int(packet["stage"]):
             handshake = {
                 "stage": STAGE_NAMES[stage],
@@ -129,7 +127,8 @@ class Codec:
         packet["sender"], packet["has_genome"] = envelope.sender, envelope.broadcast is not None
         packet["stage"] = STAGES[handshake.stage] if handshake else SILENT
         if envelope.broadcast:
-            packet["energy"], packet["step"] = self._possible(envelope.energy), envelope.step
+            packet["energy"] = self._possible(envelope.energy)
+            packet["step"], packet["slumped"] = envelope.step, envelope.slumped
             self._unpack(envelope.broadcast, packet["broadcast"])
         if handshake:
             packet["addressee"], packet["handshake"] = handshake.addressee, handshake.id

@@ -24,6 +24,7 @@ PACKET = record(
     clone_count="i8",
     energy="f8",
     step="f8",
+    slumped="?",
     broadcast=SCORED_GENOME,
     clones=(SCORED_GENOME, MAX_POPULATION),
 )

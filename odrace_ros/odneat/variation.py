@@ -10,9 +10,8 @@ from odrace_ros.odneat.symmetry import keep_symmetry
 
 # Weight mutation as the authors' code does it.
 CODED_RATE, CODED_REDRAW, CODED_STEP = 0.8, 0.95, 0.5
-PLAIN_RATE = (
-    0.05  # With `rings`, the share of offspring that mutate weight by weight all the same, as hidden links need.
-)
+# With `rings`, this share of offspring mutate weight by weight all the same, and more where hidden neurons need it.
+PLAIN_RATE = 0.05
 
 
 @compiled
@@ -92,7 +91,7 @@ def mutate(genome: Record, breeder: Record) -> None:
     lopsided = not variation.symmetry or chance(rng, variation.asymmetry_rate)
     if lopsided:
         genome.symmetric = False
-    if variation.rings and not chance(rng, PLAIN_RATE):
+    if variation.rings and not chance(rng, PLAIN_RATE * (1 + min(genome.neurons - breeder.rules.outputs, 4))):
         mutate_rings(genome, breeder, lopsided)
     else:
         mutate_weights(genome, breeder)

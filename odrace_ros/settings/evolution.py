@@ -101,7 +101,7 @@ class Variation(Model):
     """Mutate as the authors' code does, in place of the two above: 80% of the weights, and 95% of those drawn anew."""
     symmetry: bool = False
     """New genomes mirror left and right."""
-    asymmetry_rate: Probability = 0.05
+    asymmetry_rate: Probability = 0.03
     """With `symmetry`, the share of offspring whose mutation need not keep to it."""
     rings: bool = False
     """Draw and mutate a ring of sensors' weights together, as smooth functions of their bearings."""
@@ -112,7 +112,7 @@ class Champion(Model):
     """Cycles over which noise is measured; a multiple of 100. Best near the time that the task takes to vary."""
     least_trial: Cycles = 300
     """Cycles that every challenger gets."""
-    allowance: float = Field(2, ge=0, le=1e9)
+    allowance: float = Field(1.5, ge=0, le=1e9)
     """The reward by which a new challenger may trail the champion, in deviations of a batch's reward."""
     patience: float = Field(4, gt=0)
     """Batches over which that allowance shrinks to nothing."""
@@ -120,23 +120,25 @@ class Champion(Model):
     """Batches that a challenger must run to become champion, and a champion to be broadcast."""
     late_proof: float = Field(5, ge=0, le=1000)
     """Batches more that a challenger must run once 20 have failed, since a late win is likelier to be luck."""
-    luck: float = Field(0.4, ge=0, le=100)
+    luck: float = Field(0.25, ge=0, le=100)
     """Standard errors that are taken off a winner's rate, for the luck that helped it win."""
     confidence: float = Field(0.75, ge=0, le=100)
     """Standard errors below its rate at which a genome is ranked."""
     memory: int = Field(60, ge=1, le=10**6)
     """Batches that a rate remembers, and the longest trial."""
-    rest: float = Field(14, ge=0, le=10**6)
+    rest: float = Field(18, ge=0, le=10**6)
     """The most batches that the champion runs between challengers."""
-    stagnation: float = Field(80, gt=0)
+    stagnation: float = Field(120, gt=0)
     """Failed challengers after which it rests that long."""
     restart_rate: Probability = 0.8
     """The share of challengers that are random genomes, while the champion is no better than those."""
-    restart_lead: float = Field(2.2, gt=0)
+    restart_lead: float = Field(1.3, gt=0)
     """The champion's lead over them, in their deviations, at which that share has halved."""
-    opposite_rate: Probability = 0.25
+    switch_rate: Probability = 0.8
+    """The share of random genomes that get a two-state switch, once 20 without have not been enough."""
+    opposite_rate: Probability = 0.35
     """The odds that a failed mutation is followed by its opposite."""
-    hearsay: float = Field(3, ge=0, le=1000)
+    hearsay: float = Field(5, ge=0, le=1000)
     """Batches of evidence that a neighbour's claim is worth."""
     alarm: float = Field(18, gt=0)
     """The shortfall, in deviations of a batch's reward, that is taken for a changed world or body."""

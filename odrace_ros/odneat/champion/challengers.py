@@ -3,14 +3,16 @@
 from odrace_ros.compiled.jit import compiled
 from odrace_ros.compiled.records import Record, copy_record
 from odrace_ros.compiled.rng import below, chance
-from odrace_ros.odneat.champion.evidence import champion_slot, lead_over_restarts, standing
+from odrace_ros.odneat.champion.evidence import champion_slot, damage, lead_over_restarts, standing
 from odrace_ros.odneat.champion.state import MUTANT, OPPOSITE, REPAIR, RESTART
 from odrace_ros.odneat.genome import NONE
 from odrace_ros.odneat.population import insert, remove
 from odrace_ros.odneat.rings import ALL_RINGS, reflect, trim_wheel
 from odrace_ros.odneat.structure import new_id
+from odrace_ros.odneat.switches import add_switch
 from odrace_ros.odneat.variation import clamp_weights, cross, mutate, randomise
 
+REFLEX_RESTARTS = 20
 REPAIR_SHARE = 0.8  # Of the challengers just after a slump.
 REFLECTION_SHARE = 0.2  # Of the repairs that start from the ancestor.
 
@@ -73,18 +75,27 @@ def breed_mutant(agent: Record, champion: Record) -> None:
 
 
 @compiled
+def breed_restart(agent: Record) -> None:
+    """Where reflexes are enough, restarts fade out early. Where they go on, the task may need memory."""
+    breeder = agent.breeder
+    randomise(agent.child, breeder)
+    if agent.race.restarts.count >= REFLEX_RESTARTS and chance(breeder.rng, breeder.rules.champion.switch_rate):
+        add_switch(agent.child, breeder)
+
+
+@compiled
 def breed_challenger(agent: Record) -> int:
     """Make `agent.child`, and return its origin."""
     race, breeder, rules = agent.race, agent.breeder, agent.breeder.rules
     champion = agent.population.genomes[champion_slot(agent)]
     race.watch.repairs = max(race.watch.repairs - 1, 0)
     same_shape = (agent.child.links, agent.child.neurons) == (champion.links, champion.neurons)
-    if race.watch.repairs and chance(breeder.rng, min(2 * race.watch.repairs / rules.champion.repairs, REPAIR_SHARE)):
+    if chance(breeder.rng, REPAIR_SHARE * damage(agent)):
         origin = REPAIR
         breed_repair(agent, champion)
     elif chance(breeder.rng, restart_odds(agent)):
         origin = RESTART
-        randomise(agent.child, breeder)
+        breed_restart(agent)
     elif race.origin == MUTANT and same_shape and chance(breeder.rng, rules.champion.opposite_rate):
         origin = OPPOSITE
         breed_opposite(agent.child, champion, breeder)

@@ -8,6 +8,7 @@ from odrace_ros.odneat.population import find, set_fitness
 
 NOISE_MEMORY = 40  # Pairs of batches.
 RESTART_MEMORY = 100
+NEARLY_BACK, FAR_BELOW = 0.1, 0.4  # Shares lost of the former lead over random genomes.
 LATE = 20  # Failed challengers.
 
 
@@ -36,9 +37,26 @@ def standing(agent: Record, slot: int) -> float:
 
 
 @compiled
+def damage(agent: Record) -> float:
+    """After a slump: 1 while the champion is far below the former level, and 0 once it is nearly back."""
+    watch = agent.race.watch
+    former_lead = watch.former_level - agent.race.restarts.average
+    if not watch.repairs or former_lead <= 0.0:
+        return 0.0
+    lost = (watch.former_level - agent.population.members[champion_slot(agent)].fitness) / former_lead
+    return min(max((lost - NEARLY_BACK) / (FAR_BELOW - NEARLY_BACK), 0.0), 1.0)
+
+
+@compiled
+def stagnation(agent: Record) -> float:
+    """A robot that has repaired a champion goes back to being as sure of it as it was."""
+    return max(agent.race.stagnation, agent.race.watch.former_stagnation * (1.0 - damage(agent)))
+
+
+@compiled
 def is_proven(agent: Record, slot: int) -> bool:
     champion = agent.breeder.rules.champion
-    batches = champion.proof + champion.late_proof * min(agent.race.stagnation / LATE, 1.0)
+    batches = champion.proof + champion.late_proof * min(stagnation(agent) / LATE, 1.0)
     return agent.population.members[slot].samples >= batches * champion.batch
 
 

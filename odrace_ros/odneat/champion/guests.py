@@ -1,7 +1,8 @@
 """Cloning between champions: a neighbour's proven champion gets a trial here, with its claim as a head start.
 
-A claim never settles a race, and each sender is doubted by as much as its claims have overshot. So a damaged robot,
-on which healthy controllers do badly, soon stops trying them.
+A claim never settles a race, and each sender is doubted by as much as its claims have overshot. A robot that is hurt,
+while its neighbour never slumped, takes the fault for its own: it rarely tries that neighbour's champion, and ignores
+the claim. Otherwise healthy controllers would keep undoing its recovery.
 """
 
 from odrace_ros.compiled.jit import compiled, inlined
@@ -17,6 +18,7 @@ from odrace_ros.odneat.state import CLONING, RECEIVED, report
 CREDIBLE = 1.0  # Once a guest has run its proof, its claim may exceed its rate here by this much noise.
 DOUBT_GAIN = 0.4
 DOUBT_KEPT = 0.99  # In each batch.
+WARY = 70  # Batches.
 STEP_DRIFT = 1.2
 
 
@@ -25,13 +27,18 @@ def consider(agent: Record, packet: Record, claim: float) -> None:
     guests, champion, parcel = agent.race.guests, agent.breeder.rules.champion, packet.broadcast
     if parcel.genome.id in guests.recent or bound(agent, claim, parcel.samples, champion.confidence) <= agent.criterion:
         return
+    unlike_us = agent.race.watch.hurt and not packet.slumped
+    if unlike_us:
+        if agent.cycle < guests.wary_until:
+            return
+        guests.wary_until = agent.cycle + WARY * champion.batch
     guests.recent[guests.seen % REMEMBERED_GUESTS] = parcel.genome.id
     guests.seen += 1
     if find(agent.population, parcel.genome.id) == NONE:
         report(agent, RECEIVED, packet.sender, parcel.genome.id, parcel.fitness)
         admit(agent, parcel.genome)
         guests.waiting, guests.sender, guests.claim, guests.step = parcel.genome.id, packet.sender, claim, packet.step
-        guests.hearsay = min(parcel.samples, int(champion.hearsay * champion.batch))
+        guests.hearsay = 0 if unlike_us else min(parcel.samples, int(champion.hearsay * champion.batch))
 
 
 @inlined

@@ -7,11 +7,13 @@ from odrace_ros.odneat.champion.challengers import admit, breed_challenger
 from odrace_ros.odneat.champion.evidence import (
     bound,
     champion_slot,
+    damage,
     is_proven,
     noise_of,
     note_batch,
     note_restart,
     rescore,
+    stagnation,
     standing,
 )
 from odrace_ros.odneat.champion.guests import forgive, settle, with_hearsay
@@ -22,6 +24,7 @@ from odrace_ros.odneat.population import find, set_fitness
 from odrace_ros.odneat.state import ABORT, PROMOTION, report, snapshot, take_control
 
 YOUNG = 10  # Batches. A champion with less evidence than this is re-scored after most trials.
+REPAIR_AMBITION = 0.3
 HONEYMOON = 2  # Batches that a new champion runs on, to correct the luck that may have crowned it.
 
 
@@ -71,7 +74,7 @@ def end_trial(agent: Record, member: Record, won: bool) -> None:
 def rest_batches(agent: Record, reigning: Record) -> int:
     """The more challengers have failed, the longer the champion runs before the next."""
     champion = agent.breeder.rules.champion
-    stale, maturity = min(agent.race.stagnation / champion.stagnation, 1.0), reigning.samples / (YOUNG * champion.batch)
+    stale, maturity = min(stagnation(agent) / champion.stagnation, 1.0), reigning.samples / (YOUNG * champion.batch)
     return int(champion.rest * stale * stale + 1.0 / (1.0 + maturity * maturity) + uniform(agent.breeder.rng))
 
 
@@ -112,6 +115,8 @@ def judge_challenger(agent: Record) -> None:
     rate, samples = with_hearsay(agent, member, proven) if race.origin == GUEST else (member.fitness, member.samples)
     reigning = population.members[slot]
     bar = bound(agent, reigning.fitness, reigning.samples, champion.confidence / 2)
+    if not proven:  # Among controllers that are all broken, a draw is not worth waiting for.
+        bar += REPAIR_AMBITION * damage(agent) * (race.watch.former_level - bar)
     allowance = champion.allowance * noise_of(agent) * max(champion.batch - race.bout_cycles / champion.patience, 0.0)
     if race.bout_cycles >= champion.least_trial and (bar - rate) * samples >= allowance:
         abort(agent, member)
@@ -163,7 +168,7 @@ def tick(agent: Record) -> None:
     agent.criterion = standing(agent, slot)
     race.proven = rules.evolving and rules.odneat.exchange and is_proven(agent, slot)
     snapshot(agent.outbox.broadcast, agent.population, slot)
-    agent.outbox.step = agent.breeder.step
+    agent.outbox.step, agent.outbox.slumped = agent.breeder.step, race.watch.slumped
 
 
 @inlined

@@ -19,10 +19,11 @@ def start_over(agent: Record, rate: float) -> None:
         population.members[slot].samples = min(
             population.members[slot].samples, champion.batch * (1 + 2 * (slot == population.active))
         )
+    race.watch.former_stagnation = max(race.stagnation, race.watch.former_stagnation)
     race.stagnation, race.rest = 0.0, 0
     race.guests.recent[:] = 0
     race.watch.former_level = max(race.watch.level, race.watch.former_level) if race.watch.repairs else race.watch.level
-    race.watch.repairs = champion.repairs
+    race.watch.slumped, race.watch.hurt, race.watch.repairs = True, True, champion.repairs
 
 
 @compiled
@@ -37,7 +38,7 @@ def watch_for_slump(agent: Record, rate: float) -> None:
         watch.batches += watch.slump_batches
         watch.level += (recent - watch.level) * min(watch.slump_batches / min(watch.batches, LEVEL_MEMORY), 1.0)
         if watch.batches >= SETTLED and watch.level > watch.former_level - SLACK * noise / 2:
-            watch.repairs = 0
+            watch.hurt, watch.repairs = False, 0
         if not watch.repairs:
             copy_record(watch.ancestor, agent.population.genomes[agent.population.active])
     elif watch.shortfall > agent.breeder.rules.champion.alarm * noise:

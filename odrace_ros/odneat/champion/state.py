@@ -17,7 +17,8 @@ NOISE = record(variance="f8", pairs="i8", last_rate="f8", last_genome="i8")
 RESTARTS = record(count="i8", average="f8", square="f8")
 
 # `level` is what the robot's champions have been earning, and `shortfall` a CUSUM of their batches below it.
-# After a slump, `repairs` counts down the challengers that may be bred from `ancestor`, the last champion to do well.
+# After a slump the robot is `hurt` until it is back at its former level, and `repairs` counts down the challengers
+# that may be bred from `ancestor`, the last champion to do well.
 WATCH = record(
     level="f8",
     batches="i8",
@@ -25,6 +26,9 @@ WATCH = record(
     slump_sum="f8",
     slump_batches="i8",
     former_level="f8",
+    former_stagnation="f8",
+    slumped="?",
+    hurt="?",
     repairs="i8",
     ancestor=GENOME,
 )
@@ -37,6 +41,7 @@ GUESTS = record(
     hearsay="i8",
     step="f8",
     seen="i8",
+    wary_until="i8",
     recent=("i8", REMEMBERED_GUESTS),
     doubt=("f8", SENDERS),
 )
