@@ -24,7 +24,8 @@ COLUMNS = (
     "cycles late or missed",
     "late on the link",
     "packets passed",
-    "heard by agents",
+    "genomes passed",
+    "genomes heard",
     "ungated",
     "beyond true range",
 )
@@ -73,7 +74,7 @@ def is_warranted(result: Result, sender: int, theirs: list[Any], own: list[Any])
 def measure(result: Result) -> list[str]:
     reports: dict[int, list[Any]] = defaultdict(list)
     late_at_first: dict[int, int] = {}
-    walls, passed, ungated, beyond = [], 0, 0, 0
+    walls, passed, genomes, ungated, beyond = [], 0, 0, 0, 0
     for line in read_log(result.folder, "report", "cycle"):
         if line["kind"] == "report":
             if line["sensed"]:
@@ -82,6 +83,7 @@ def measure(result: Result) -> list[str]:
                 late_at_first.setdefault(line["robot"], line["late_cycles"])
             continue
         walls.append(line["wall"])
+        genomes += line["genomes"]
         for sender, listener in line["passed"]:
             passed += 1
             ungated += not is_warranted(result, sender, reports[sender], reports[listener])
@@ -89,10 +91,10 @@ def measure(result: Result) -> list[str]:
     due = result.settings.robots * (round((walls[-1] - walls[0]) / PERIOD) + 1)
     late = sum(reports[robot][-1]["late_cycles"] - first for robot, first in late_at_first.items())
     # A genome that an agent counts and the gate did not pass came by another way.
-    ungated += max(result.genomes_received - passed, 0)
+    ungated += max(result.genomes_received - genomes, 0)
     shares = [f"{100 * part / max(whole, 1):.2f}%" for part, whole in ((due - result.robot_steps, due), (late, due))]
     tail = [f"{100 * part / max(passed, 1):.2f}%" for part in (ungated, beyond)]
-    return [f"{due:,}", *shares, f"{passed:,}", f"{result.genomes_received:,}", *tail]
+    return [f"{due:,}", *shares, f"{passed:,}", f"{genomes:,}", f"{result.genomes_received:,}", *tail]
 
 
 def row(root: Path, options: argparse.Namespace, gate: str) -> str:

@@ -93,7 +93,15 @@ class Fleet(Model):
     @model_validator(mode="before")
     @classmethod
     def _the_tracker_gate_has_a_tracker(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return values | {"tracker": {}} if values.get("gate") == "tracker" and not values.get("tracker") else values
+        lacks_one = str(values.get("gate")).lower() == "tracker" and not values.get("tracker")
+        return values | {"tracker": {}} if lacks_one else values
+
+    @field_validator("version", "gate", mode="before")
+    @classmethod
+    def _however_it_is_typed(cls, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        return int(value) if value.isdecimal() else value.lower().replace("-", "_")
 
     @field_validator("robots", mode="before")
     @classmethod

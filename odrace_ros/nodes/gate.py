@@ -34,6 +34,7 @@ from odrace_ros.nodes.relay import Relay
 from odrace_ros.nodes.roster import LINGER_SECONDS, Content
 from odrace_ros.nodes.runtime import Every, Runtime, run_process
 from odrace_ros.nodes.topics import GRIPPER, WHATEVER_CAME, Sensors, SensorsPublisher
+from odrace_ros.odneat.packets import open_envelope
 from odrace_ros.results.summary import gate_errors
 from odrace_ros.results.tables import next_sample
 from odrace_ros.results.writer import ResultWriter
@@ -171,7 +172,9 @@ class Gate:
             self._sensors[robot].publish(Sensors(cycle, wall, rewards[robot], WHATEVER_CAME, readings[robot]))
         frame = room.frame()
         self._writer.add_frame(frame)
-        self._log.add("cycle", cycle, running=running, rewards=rewards, contacts=room.contacts, passed=passed)
+        genomes = sum(open_envelope(in_flight[sender]).broadcast is not None for sender, _ in passed)
+        facts = {"running": running, "rewards": rewards, "contacts": room.contacts}
+        self._log.add("cycle", cycle, **facts, passed=passed, genomes=genomes)
         self._herald.note_lights(cycle, frame["scenery"]["light"])
         self._display.show(wall)
         self._ledger.tally["frozen_steps"] += len(self._robots) - len(running)

@@ -20,6 +20,7 @@ AS_SAVED = {
     "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "comments": "---\n# Our lab\n\n" + CLEAN.replace("\n", "   # note\n\n") + "tracker:\n#  frame: world\n",
     "quoted": CLEAN.replace("1.5", '"1.5"').replace("/dev/rfcomm1", "' /dev/rfcomm1 '"),
+    "capitals": 'version: "1"\n' + CLEAN.replace("tracker", "Tracker"),
     "leading zero": CLEAN.replace("marker: 8", "marker: 08"),
     "named start": CLEAN.replace("[0.2, 0.3, 90]", "{x: .2, y: 3e-1, degrees: 90}"),
     "another order": "\n".join(CLEAN.splitlines()[index] for index in (2, 4, 3, 1, 0)),
