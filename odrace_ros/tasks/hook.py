@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numba import from_dtype, types
+from numba.core.errors import NumbaError
 
 from odrace_ros.compiled.jit import cache_folder, compile_into
 from odrace_ros.compiled.records import Array, Record
@@ -78,13 +79,24 @@ def compiled_hook(task: Task) -> Hook:
     names = _names(task) | {"update": own["update"], "reward": own["reward"]}
     compiled: Any = compile_into(folder, rebound(hook, names, task.key), **options)
     with task.blaming():
-        arguments = (WORLD, from_dtype(task.dtype), from_dtype(ROBOT))
-        own["reward"].compile(arguments)
-        if not isinstance(own["reward"].overloads[arguments].signature.return_type, types.Number | types.Boolean):
-            raise TypeError("`reward` must return a number, on every path")
-        compiled.compile(SIGNATURE)
+        try:
+            compiled.compile(SIGNATURE)
+        except NumbaError:
+            _check_returns_number(own["reward"], task)
+            raise
     compiled.disable_compile()
+    # numba looks this up by hashing the record types, twice in each call that passes the hook on.
+    result = compiled.get_compile_result(SIGNATURE)
+    compiled.get_compile_result = lambda _: result
     return compiled
+
+
+def _check_returns_number(reward: Any, task: Task) -> None:
+    """Otherwise the error would point at our template."""
+    arguments = (WORLD, from_dtype(task.dtype), from_dtype(ROBOT))
+    reward.compile(arguments)
+    if not isinstance(reward.overloads[arguments].signature.return_type, types.Number | types.Boolean):
+        raise TypeError("`reward` must return a number, on every path")
 
 
 def explain_failure(task: Task, world: World, memory: Array, error: Exception) -> None:
