@@ -75,8 +75,7 @@ def drive(agent: Record, readings: Array) -> None:
 
 
 @inlined
-def step(agent: Record, readings: Array, reward: float) -> None:
-    """Take the reward for the last move and the new readings. Sets `speed`, `turn`, `gripper` and `outbox`."""
+def learn(agent: Record, reward: float) -> None:
     rules = agent.breeder.rules
     agent.earned += reward
     agent.energy = min(max(agent.energy + reward, 0.0), rules.odneat.max_energy)
@@ -90,5 +89,11 @@ def step(agent: Record, readings: Array, reward: float) -> None:
             broadcast(agent)
             if rules.cloning.enabled:
                 speak_handshake(agent)
-    drive(agent, readings)
     agent.cycle += 1
+
+
+@inlined
+def step(agent: Record, readings: Array, reward: float) -> None:
+    """Take the reward for the last move and the new readings. Sets `speed`, `turn`, `gripper` and `outbox`."""
+    learn(agent, reward)
+    drive(agent, readings)

@@ -8,7 +8,7 @@ from odrace_ros.compiled.jit import compiled, inlined
 from odrace_ros.compiled.lanes import WIDTH, load, store, total
 from odrace_ros.compiled.records import Array, Record, record
 from odrace_ros.odneat.genome import MAX_LINKS, MAX_NEURONS, NONE
-from odrace_ros.odneat.rules import MAX_OUTPUTS, MAX_SENSORS
+from odrace_ros.odneat.rules import GRIPPER, LEFT, MAX_OUTPUTS, MAX_SENSORS, RIGHT
 
 # `value` holds the inputs, then the neurons, as link sources count them. `order` lists the neurons deepest first, and
 # the sparse links are grouped by target in that order.
@@ -103,6 +103,11 @@ def dense_drive(network: Record, output: int, readings: Array) -> float:
 
 
 @inlined
+def output_drive(network: Record, first: int, output: int, readings: Array) -> float:
+    return sparse_drive(network, network.order[first + output]) + dense_drive(network, output, readings)
+
+
+@inlined
 def fire(network: Record, rules: Record, first: int, end: int) -> None:
     for index in range(first, end):
         unit = network.order[index]
@@ -130,10 +135,13 @@ def activate(network: Record, rules: Record, readings: Array, energy: float) -> 
             network.order[index].drive = sparse_drive(network, network.order[index])
         fire(network, rules, first, end)
         first = end
-    for output in range(rules.outputs):
-        unit = network.order[first + output]
-        unit.drive = sparse_drive(network, unit) + dense_drive(network, output, readings)
-    fire(network, rules, first, first + rules.outputs)
+    left, right = output_drive(network, first, LEFT, readings), output_drive(network, first, RIGHT, readings)
+    if rules.outputs > GRIPPER:
+        network.value[rules.inputs + GRIPPER] = logistic(
+            rules.network.slope * output_drive(network, first, GRIPPER, readings)
+        )
+    left, right = logistic(rules.network.slope * left), logistic(rules.network.slope * right)
+    network.value[rules.inputs + LEFT], network.value[rules.inputs + RIGHT] = left, right
 
 
 @inlined

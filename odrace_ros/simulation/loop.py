@@ -33,7 +33,7 @@ def observe(world: World, hook: Hook, memory: Array) -> None:
     judge(world, hook, memory)
 
 
-@compiled
+@inlined
 def think(world: World, agents: Array, log: Array, logged: int) -> int:
     """All agents hear before any steps, so each outbox still holds the last cycle's packet."""
     for robot in world.robots:

@@ -20,8 +20,9 @@ from odrace_ros.world.placement import furnish
 from odrace_ros.world.sensing import NOISE_CUTOFF
 from odrace_ros.world.state import ARENA, BLOCK, NOISE_TABLE, POINT, ROBOT, WALL_RAYS, World
 
-POINTS_PER_CELL = 6
-SEARCHED_WHOLE = 64  # Up to this many points, testing them all beats finding their cells.
+POINTS_PER_CELL = 4
+SEARCHED_WHOLE = 16  # Up to this many points, testing them all beats finding their cells.
+SORTED_WHOLE = 64  # The same for robots, which one cell also yields in order.
 DIGITS = 14  # Rounding hides the last bits, in which machines' libm differ.
 
 
@@ -82,7 +83,9 @@ def _lay_out_grids(arena: Record, layers: dict[int, tuple[int, float]]) -> tuple
         count, radius = layers[source]
         reach = arena.neighbourhood if source == ROBOTS else max(arena.rings[source].range, radius, arena.radius)
         side = (
-            1 if count <= SEARCHED_WHOLE else max(1, int(min(math.sqrt(count / POINTS_PER_CELL), arena.width / reach)))
+            1
+            if count <= (SORTED_WHOLE if source == ROBOTS else SEARCHED_WHOLE)
+            else max(1, int(min(math.sqrt(count / POINTS_PER_CELL), arena.width / reach)))
         )
         arena.layers[source] = (points, count, radius, side, side / arena.width, cells)
         points, cells = points + count, cells + side * side

@@ -77,7 +77,7 @@ def shift(world: World, robot: Record, dx: float, dy: float) -> None:
         robot.y += dy
 
 
-@compiled
+@inlined
 def push_apart(world: World, first: Record, second: Record) -> None:
     """Each gives way by half the overlap, unless a wall is behind it."""
     dx, dy = second.x - first.x, second.y - first.y
@@ -89,13 +89,15 @@ def push_apart(world: World, first: Record, second: Record) -> None:
     shift(world, second, dx * push, dy * push)
 
 
-@compiled
+@inlined
 def move(world: World) -> None:
     """One cycle of the built-in arena. Only robots that were neighbours at the last sensing can have met."""
     arena = world.arena
     for robot in world.robots:
         if robot.present:
             actuate(arena, robot)
+    for robot in world.robots:
+        if robot.present:
             roll(world, robot)
     for robot in world.robots:
         for index in world.neighbours[robot.index, : robot.neighbour_count]:

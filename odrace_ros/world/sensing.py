@@ -62,6 +62,8 @@ def read_ring(world: World, robot: Record, source: int) -> Lanes:
     if source == ROBOTS:
         return strongest_in_cones(robot, ring, world.points, world.neighbours[robot.index, : robot.neighbour_count])
     if source < FLOOR:
+        if world.arena.layers[source].count == 0:
+            return spread(0.0)
         count = search(world, source, robot.x, robot.y, ring.range)
         return strongest_in_cones(robot, ring, world.points, world.found[:count])
     if source >= WALLS:
