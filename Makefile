@@ -5,11 +5,11 @@ BIN := $(VENV)/bin
 # A sourced ROS 2 is used as it is, with the numpy that its messages were built against.
 ifeq ($(shell test -n "$$ROS_DISTRO" && $(PYTHON) -c "import rclpy" 2>/dev/null && echo sourced),sourced)
 VENV_FLAGS := --system-site-packages
-PACKAGES := -e ".[cluster,test,lint]" numpy==$(shell $(PYTHON) -c "import numpy; print(numpy.__version__)")
+PACKAGES := -e ".[cluster,test,lint,bench]" numpy==$(shell $(PYTHON) -c "import numpy; print(numpy.__version__)")
 else ifeq ($(shell uname -sm),Linux x86_64)
-PACKAGES := -e ".[ros,cluster,test,lint]"
+PACKAGES := -e ".[ros,cluster,test,lint,bench]"
 else
-PACKAGES := -e ".[cluster,test,lint]"
+PACKAGES := -e ".[cluster,test,lint,bench]"
 endif
 
 GAZEBO ?= .gazebo
@@ -17,7 +17,10 @@ CONDA ?= $(shell command -v micromamba || command -v conda)
 GAZEBO_PACKAGES := "python<3.14" pip gz-sim gz-sim-python=10 gz-math-python
 LOAD_GAZEBO := -c "from odrace_ros.bodies.gazebo import load; load()"
 
-.PHONY: run install test lint bench gazebo test-gazebo
+# The pytest plugins of a sourced ROS 2 do not load under a current pytest.
+export PYTEST_DISABLE_PLUGIN_AUTOLOAD := 1
+
+.PHONY: run install test test-bounds lint bench gazebo test-gazebo
 
 run: install
 	$(BIN)/odrace swarm --body arena --hours 1
@@ -29,9 +32,12 @@ $(VENV)/installed: setup.py
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check $(PACKAGES)
 	touch $(VENV)/COLCON_IGNORE $@
 
-# The pytest plugins of a sourced ROS 2 do not load under a current pytest.
 test: install
-	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(BIN)/python -m pytest -p pytest_timeout
+	$(BIN)/python -m pytest -p pytest_timeout
+
+# The parsers' fuzz tests and the core's property tests again, with every index in compiled code checked.
+test-bounds: install
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -p pytest_timeout -k "fuzz or damaged or invariants or offspring or grid or never_lost"
 
 gazebo: $(GAZEBO)/installed
 
@@ -51,7 +57,7 @@ $(GAZEBO)/installed: setup.py
 # A Gazebo that does not load is a failure here, not a reason to skip.
 test-gazebo: gazebo
 	$(GAZEBO)/bin/python $(LOAD_GAZEBO)
-	PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 $(GAZEBO)/bin/python -m pytest -p pytest_timeout -m gazebo
+	$(GAZEBO)/bin/python -m pytest -p pytest_timeout -m gazebo
 
 lint: install
 	$(BIN)/ruff check .

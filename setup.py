@@ -18,7 +18,7 @@ setup(
         (f"share/{PACKAGE}", ["package.xml"]),
         (f"share/{PACKAGE}/launch", glob("launch/*.launch.py")),
         (f"share/{PACKAGE}/config", glob("config/*.*")),
-        (f"share/{PACKAGE}/config/studies", glob("config/studies/*.*")),
+        *((f"share/{PACKAGE}/{folder}", glob(f"{folder}*.*")) for folder in glob("config/*/")),
     ],
     install_requires=[
         "jinja2>=3.1",

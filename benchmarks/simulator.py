@@ -5,6 +5,7 @@ import math
 import subprocess
 import sys
 import time
+from itertools import product
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -12,7 +13,10 @@ from typing import Any
 
 import odrace_ros
 from benchmarks.processes import odrace
+from odrace_ros.settings import cycles_in, load_settings
 from odrace_ros.settings.evolution import VARIANTS
+from odrace_ros.simulation.simulator import Simulator
+from odrace_ros.simulation.spec import Spec
 
 TASKS = ("phototaxis", "foraging", "concurrent-foraging")
 ENKI_STEPS = 200_000
@@ -54,24 +58,27 @@ def against_enki(options: argparse.Namespace, scratch: Path) -> None:
         )
 
 
+def loop_cost(robots: int, hours: float, **settings: Any) -> float:
+    """Nanoseconds a robot-step at the paper's density. Setting up and saving would flatter the ratio, so they are left out."""
+    density = {"robots": robots, "arena.size": 3 * math.sqrt(robots / 5)}
+    simulator = Simulator(Spec.of(load_settings(None, settings | density)))
+    started = time.process_time()
+    simulator.run_to(cycles_in(hours))
+    return (time.process_time() - started) * 1e9 / (robots * cycles_in(hours))
+
+
 def scaling(options: argparse.Namespace, scratch: Path) -> None:
     """Every size runs for the same robot time, so that all are at the same stage of learning."""
     print("| Task | Variant | ns a robot-step, 10 robots | 100 | 1,000 | 1,000 over 10 |\n|---|---|--:|--:|--:|--:|")
-    for task in TASKS[:2]:
-        for variant in ("champion", "racing-ppc-norem"):
-            costs = []
-            for robots in (10, 100, 1000):
-                settings = {"task": task, "variant": variant, "robots": robots, "hours": options.hours / 50}
-                arena = {"arena.size": 3 * math.sqrt(robots / 5)}
-                costs.append(
-                    1e9 / median(our_rate(seed=seed, set=arena, **settings) for seed in range(1 + 4 * (robots < 1000)))
-                )
-            print(
-                f"| {task} | {variant} | "
-                + " | ".join(f"{cost:.0f}" for cost in costs)
-                + f" | {costs[2] / costs[0]:.2f} |",
-                flush=True,
+    for task, variant in product(TASKS[:2], ("champion", "racing-ppc-norem")):
+        costs = [
+            median(
+                loop_cost(robots, options.hours / 200, task=task, variant=variant, seed=seed) for seed in range(seeds)
             )
+            for robots, seeds in ((10, 9), (100, 3), (1000, 1))
+        ]
+        cells = " | ".join(f"{cost:.0f}" for cost in costs)
+        print(f"| {task} | {variant} | {cells} | {costs[2] / costs[0]:.2f} |", flush=True)
 
 
 def footprint(options: argparse.Namespace, scratch: Path) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from rich import box
 from rich.console import Console
 from rich.live import Live
+from rich.markup import escape
 from rich.table import Table
 
 from odrace_ros.settings import CYCLES_PER_HOUR, PERIOD, robot_name
@@ -25,6 +26,11 @@ def headline(status: Status, cycles: int) -> str:
     return f"{hours}, {status['speed']:.1f} times real time"
 
 
+def reason_of(row: Status) -> str:
+    """Why a robot is not running."""
+    return ", ".join(row.get("holds") or ["absent"])
+
+
 def table_of(status: Status, cycles: int, most_rows: int) -> Table:
     robots = status["robots"]
     hidden = f"and {len(robots) - most_rows} more robots" if len(robots) > most_rows else None
@@ -32,9 +38,9 @@ def table_of(status: Status, cycles: int, most_rows: int) -> Table:
     for name in ("energy", "fitness", "age (s)", "controllers", "received", "clonings"):
         table.add_column(name, justify="right")
     for row in robots[:most_rows]:
-        note = " (no node)" if not row["live"] else "" if row["present"] else " (absent)"
+        note = " (no node)" if not row["live"] else "" if row["present"] else f" ({escape(reason_of(row))})"
         counts = (row["age"] * PERIOD, row["controllers"], row["genomes_received"], row["clonings"])
-        cells = [f"{row['energy']:.1f}", f"{row['fitness']:.1f}", *(f"{count:,.0f}" for count in counts)]
+        cells = [f"{row['energy']:.1f}", f"{row['fitness']:.3f}", *(f"{count:,.0f}" for count in counts)]
         table.add_row(robot_name(row["robot"]) + note, *cells, style="dim" if note else None)
     return table
 

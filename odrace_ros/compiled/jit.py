@@ -19,7 +19,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 PACKAGE = Path(__file__).parent.parent
 # Besides its own folder and this one, the folders whose code and constants each folder compiles in.
-REACHES = {"tasks": ["world"], "simulation": ["odneat", "world"], "mission": ["odneat", "world"]}
+REACHES = {
+    "odneat": ["settings"],
+    "world": ["settings"],
+    "tasks": ["settings", "world"],
+    "simulation": ["settings", "world", "odneat", "tasks"],
+    "mission": ["settings", "world", "odneat"],
+}
 
 
 def hash_sources(paths: Iterable[Path]) -> str:

@@ -1,5 +1,6 @@
 """A task's functions behind one signature, so that the fast loop is compiled once for all tasks."""
 
+import hashlib
 import math
 from collections.abc import Callable
 from functools import cache
@@ -67,17 +68,25 @@ def plain_hook(task: Task) -> Hook:
     return rebound(hook, _names(task) | {"update": task.declared.update or update}, task.key)
 
 
+def _constants_hash(task: Task) -> str:
+    """numba freezes global values into the code, and the file may have read them from elsewhere."""
+    frozen = (int, float, tuple, np.generic, np.ndarray)
+    values = [value for value in vars(task.module).values() if isinstance(value, frozen)]
+    plain = [value.tolist() if isinstance(value, np.ndarray) else value for value in values]
+    return hashlib.sha256(repr(plain).encode()).hexdigest()[:8]
+
+
 @cache
 def compiled_hook(task: Task) -> Hook:
     """Every function of the task file is compiled into it, with bounds checks."""
     options = {"_nrt": False, "boundscheck": True, "error_model": "python"}
-    folder = cache_folder("tasks")
-    own = {"update": rebound(update, globals(), task.key)} | vars(task.module)
+    folder, label = cache_folder("tasks"), f"{task.key}_{_constants_hash(task)}"
+    own = {"update": rebound(update, globals(), label)} | vars(task.module)
     for name, value in own.items():
         if isinstance(value, FunctionType) and (name == "update" or value.__module__ == task.module.__name__):
-            own[name] = compile_into(None, rebound(value, own, task.key), forceinline=True, **options)
+            own[name] = compile_into(None, rebound(value, own, label), forceinline=True, **options)
     names = _names(task) | {"update": own["update"], "reward": own["reward"]}
-    compiled: Any = compile_into(folder, rebound(hook, names, task.key), **options)
+    compiled: Any = compile_into(folder, rebound(hook, names, label), **options)
     with task.blaming():
         try:
             compiled.compile(SIGNATURE)

@@ -1,3 +1,5 @@
+import json
+import os
 import re
 from pathlib import Path
 
@@ -75,3 +77,10 @@ def test_a_file_saved_on_windows_is_the_same_task(task_file):
 def test_a_mistake_points_at_its_line(task_file, old, new, message):
     with pytest.raises(InputError, match=rf"(?s)mine\.py.*{message}"):
         run(task=task_file(SMALLEST.replace(old, new)), hours=0.01)
+
+
+def test_a_constant_that_the_file_reads_from_elsewhere_is_not_served_from_the_cache(task_file, odrace):
+    file = task_file("import os\nPAY = float(os.environ['PAY'])\n" + SMALLEST.replace("1.0", "PAY"))
+    for pay in (1, 2):
+        done = odrace("run", "--task", file, "--hours", 0.001, "--json", env=os.environ | {"PAY": str(pay)})
+        assert json.loads(done.stdout)["score"] == 36000 * pay
