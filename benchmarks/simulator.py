@@ -59,7 +59,7 @@ def against_enki(options: argparse.Namespace, scratch: Path) -> None:
 
 
 def loop_cost(robots: int, hours: float, **settings: Any) -> float:
-    """Nanoseconds a robot-step at the paper's density. Setting up and saving would flatter the ratio, so they are left out."""
+    """Nanoseconds a robot-step at the paper's density, without setting up and saving, which flatter the ratio."""
     density = {"robots": robots, "arena.size": 3 * math.sqrt(robots / 5)}
     simulator = Simulator(Spec.of(load_settings(None, settings | density)))
     started = time.process_time()

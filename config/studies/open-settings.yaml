@@ -12,5 +12,5 @@ arms:
   median: {racing.criterion: median}
   redraw: {variation.redraw: true}
   all-three: {odneat.inherit_fitness: true, racing.criterion: median, variation.redraw: true}
-seeds: 10
+seeds: 6
 compare: {by: [arm, variant]}

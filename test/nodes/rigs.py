@@ -19,6 +19,7 @@ PATIENCE = 200
 
 # Far-reaching infrared and short lives: a few hundred cycles hold replacements and clonings.
 LIVELY = {
+    "variant": "racing-ppc-norem",
     "robots": 4,
     "seed": 1,
     "arena.size": 2,

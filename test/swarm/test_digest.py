@@ -36,6 +36,24 @@ def test_three_swarms_at_once_each_match_the_fast_simulator(tmp_path):
     assert len({program.domain for program in swarms.values()}) == 3
 
 
+def test_champion_matches_the_fast_simulator_in_each_task(tmp_path):
+    quick = {"variant": "champion", "hours": 0.06, "robots": 3, "arena.size": 0.7, "champion.batch": 100}
+    quick |= {"champion.least_trial": 100, "champion.proof": 1, "champion.alarm": 1, "champion.step_spread": 2}
+    quick |= {"changes": [*ABSENCE, {"hour": 0.04, "robots": [0], "swap_motors": True}]}
+    with ExitStack() as stack:
+        swarms = {
+            task: stack.enter_context(swarm(tmp_path / task, "--processes=1", *as_options(quick | {"task": task})))
+            for task in ("phototaxis", "foraging", "concurrent-foraging")
+        }
+        clonings = 0
+        for task, program in swarms.items():
+            facts, fast = program.finish().facts, odrace_ros.run(task=task, set=quick)
+            assert fast.controllers > 10 and "promotion" in set(fast.events.event)
+            assert {key: facts[key] for key in fast.summary} == fast.summary
+            clonings += fast.clonings
+    assert clonings > 0
+
+
 def test_fifty_nodes_in_two_processes_continue_a_fast_run(tmp_path, monkeypatch):
     monkeypatch.delenv("ROS_DOMAIN_ID", raising=False)
     settings = LIVELY | {"robots": 50, "arena.size": 3, "infrared.range": 0.5}
