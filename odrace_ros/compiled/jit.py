@@ -18,6 +18,7 @@ from platformdirs import user_cache_path
 F = TypeVar("F", bound=Callable[..., Any])
 
 PACKAGE = Path(__file__).parent.parent
+ANNOUNCEMENT = "odrace: compiling to machine code, for up to a minute or two. Later starts reuse it."
 # Besides its own folder and this one, the folders whose code and constants each folder compiles in.
 REACHES = {
     "odneat": ["settings"],
@@ -78,7 +79,7 @@ class _Announcer(event.Listener):
     def on_start(self, started: Any) -> None:
         if not self.announced and started.data["dispatcher"].py_func.__module__.startswith("odrace_"):
             self.announced = True
-            print("odrace: compiling to machine code; later starts reuse it.", file=sys.stderr, flush=True)
+            print(ANNOUNCEMENT, file=sys.stderr, flush=True)
 
     def on_end(self, ended: Any) -> None:
         pass

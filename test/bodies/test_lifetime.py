@@ -13,6 +13,7 @@ from bodies.rigs import BODIES, SIMULATORS, descendants, drive, open_body, survi
 
 from odrace_ros.bodies import gazebo, open_physics, process
 from odrace_ros.bodies.physics import Scene
+from odrace_ros.compiled.jit import ANNOUNCEMENT
 from odrace_ros.errors import InputError, OdraceError
 
 SCENE = Scene(size=1.0, poses=np.array([[0.5, 0.5, 0.0]]))
@@ -41,7 +42,8 @@ def test_closing_is_clean_and_quiet(name, started, capfd):
         drive(body, [(0.1, 0)], 2)
         started()
         body.close()
-    assert capfd.readouterr() == ("", "")
+    out, err = capfd.readouterr()
+    assert (out, err.replace(ANNOUNCEMENT + "\n", "")) == ("", "")
 
 
 @pytest.mark.parametrize("victim", [0, -1], ids=["outermost", "innermost"])
@@ -53,7 +55,8 @@ def test_a_dying_simulator_gives_one_message(name, victim, started, capfd):
             drive(body, [(0.1, 0)], 100)
         assert "\n" not in str(failure.value)
         assert not started()
-    assert capfd.readouterr() == ("", "")
+    out, err = capfd.readouterr()
+    assert (out, err.replace(ANNOUNCEMENT + "\n", "")) == ("", "")
 
 
 @pytest.mark.parametrize("name", SIMULATORS)

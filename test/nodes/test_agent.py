@@ -12,7 +12,7 @@ from odrace_ros.nodes.domain import Domain
 from odrace_ros.settings import Settings
 from odrace_ros.simulation.spec import Spec
 
-SPEC = Spec.of(Settings(seed=3))
+SPEC = Spec.of(Settings(variant="racing-ppc-norem", seed=3))
 
 
 @needs_ros
@@ -61,9 +61,9 @@ def test_it_steps_on_each_sensors_message_and_keeps_its_own_state(tmp_path):
 def test_a_state_file_of_another_robot_or_experiment_is_refused_and_kept(tmp_path):
     path = tmp_path / "state"
     StateFile(path, SPEC, 0)
-    StateFile(path, Spec.of(Settings(seed=3, hours=9)), 0)
+    StateFile(path, Spec.of(Settings(variant="racing-ppc-norem", seed=3, hours=9)), 0)
     before = path.read_bytes()
-    for spec, robot in ((SPEC, 1), (Spec.of(Settings(seed=3, task="foraging")), 0)):
+    for spec, robot in ((SPEC, 1), (Spec.of(Settings(variant="racing-ppc-norem", seed=3, task="foraging")), 0)):
         with pytest.raises(InputError, match="another robot, or of an experiment"):
             StateFile(path, spec, robot)
     assert path.read_bytes() == before

@@ -17,7 +17,13 @@ from odrace_ros.simulation.stage import Stage
 pytestmark = needs_ros
 
 # With their wheels stopped, robots keep the contacts that they start with.
-SETTINGS = {"robots": 3, "arena.size": 1, "infrared.range": 0.4, "changes": [{"hour": 0, "wheels": [0, 0]}]}
+SETTINGS = {
+    "variant": "racing-ppc-norem",
+    "robots": 3,
+    "arena.size": 1,
+    "infrared.range": 0.4,
+    "changes": [{"hour": 0, "wheels": [0, 0]}],
+}
 
 
 def spec_with_a_loner():

@@ -7,7 +7,7 @@ from odrace_ros.nodes.inbox import Inbox
 from odrace_ros.settings import Settings
 from odrace_ros.simulation.spec import Spec
 
-SPEC = Spec.of(Settings())
+SPEC = Spec.of(Settings(variant="racing-ppc-norem"))
 
 
 @pytest.fixture

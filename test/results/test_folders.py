@@ -96,7 +96,7 @@ def test_a_checkpoint_outlives_new_fields_and_capacities():
     assert new["inner"]["y"].tolist() == [[7, 0, 0, 0, 0], [0] * 5]
     assert np.signbit(new["inner"]["x"][1, 1])
     with pytest.raises(InputError, match="does not fit"):
-        Checkpoint.of(0, {"a": old}).restore({"a": blanks(record(inner=(record(x="f8"), 1)), 2)})
+        Checkpoint.of(0, {"a": old}).restore({"a": blanks(record(inner=(record(x="f8"), (1,))), 2)})
 
 
 @given(st.integers(0, 10**6), st.integers(0, 255), st.booleans())

@@ -108,7 +108,9 @@ def test_a_repeat_is_one_sample_but_each_run_of_real_robots_counts(tables, tmp_p
 
 
 def test_a_robot_out_of_the_arena_does_not_count():
-    result = odrace_ros.run(hours=0.1, robots=2, changes=[{"hour": 0.02, "robots": [1], "present": False}])
+    result = odrace_ros.run(
+        variant="odneat", hours=0.1, robots=2, changes=[{"hour": 0.02, "robots": [1], "present": False}]
+    )
     (run,) = load(result.folder).runs.itertuples()
     assert run.fitness == result.series.query("robot == 0")["fitness"].iloc[-1]
     assert np.isnan(run.rsd)

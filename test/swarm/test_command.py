@@ -63,4 +63,4 @@ def test_the_table_has_a_row_a_robot_as_far_as_they_fit():
     console.print(table_of({"cycle": 18_000, "speed": 41.0, "robots": robots}, 36_000, most_rows=2))
     text = " ".join(console.export_text().split())
     assert text.startswith("0.500 of 1 h, 41.0 times real time")
-    assert "epuck_0 12.3 56.8 90 7 1,234 3 epuck_1 (no node)" in text and text.endswith("and 3 more robots")
+    assert "epuck_0 12.3 56.780 90 7 1,234 3 epuck_1 (no node)" in text and text.endswith("and 3 more robots")
