@@ -104,16 +104,17 @@ def parse_yaml(text: str, origin: object) -> Any:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{origin}{line}: {error.problem}") from None
+        hint = " (the file has a no-break space; retype it as a plain one)" if "\xa0" in text else ""
+        raise InputError(f"{origin}{line}: {error.problem}{hint}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"{origin} is not valid YAML: {error}") from None
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
     content = parse_yaml(read_text(path, MAX_YAML_BYTES), path)
-    if not isinstance(content, dict | None):
-        raise InputError(f"{path} must hold `key: value` lines")
-    return content or {}
+    if not isinstance(content, dict):
+        raise InputError(f"{path} is empty" if content is None else f"{path} must hold `key: value` lines")
+    return content
 
 
 def validate(model: type[M], values: Mapping[str, Any], origin: object = None) -> M:

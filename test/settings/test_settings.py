@@ -47,6 +47,8 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, text):
         (CLEAN + "robots: 4000\n", "do not fit"),
         (CLEAN + "changes: [{hour: 1}]\n", "changes nothing"),
         (CLEAN + "changes: [{hour: 1, robots: [5], present: false}]\n", "numbered 0 to 4"),
+        ("# nothing\n", "is empty"),
+        (CLEAN.replace("task: ", "task:\xa0"), "no-break space"),
         ("- a\n- list\n", "key: value"),
         ("#" * 2**21, "larger than the limit"),
         ("a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "more than"),
