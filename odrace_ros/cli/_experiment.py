@@ -56,7 +56,7 @@ def show_result(as_json: bool, result: "Result") -> None:
     score = "none" if facts["score"] is None else f"{facts['score']:,.1f} a robot-hour, over the last tenth"
     lines = {
         "score": score,
-        "mean fitness": f"{facts['mean_fitness']:,.1f}",
+        "mean fitness": f"{facts['mean_fitness']:.4g}",
         **{key.replace("_", " "): f"{value:,}" for key, value in facts.items() if type(value) is int and value},
         "digest": facts["digest"],
         "result": result.folder,

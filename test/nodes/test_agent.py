@@ -20,7 +20,7 @@ def test_it_steps_on_each_sensors_message_and_keeps_its_own_state(tmp_path):
     from odrace_ros.nodes import topics
 
     arguments = ["--ros-args", "-r", "__ns:=/epuck_2"]
-    arguments += ["-p", "state_file:=state", "-p", "seed:=3", "-p", "stamped:=false"]
+    arguments += ["-p", "state_file:=state", "-p", "seed:=3", "-p", "variant:=racing-ppc-norem", "-p", "stamped:=false"]
     with (
         Domain() as domain,
         probe_on(domain.id) as probe,
