@@ -76,7 +76,7 @@ def main() -> None:
     parser.add_argument("--robots", type=int, nargs="+", default=[5, 50])
     parser.add_argument("--task", default="phototaxis")
     parser.add_argument("--processes", type=int)
-    parser.add_argument("--speed", type=float, help="the most times real time")
+    parser.add_argument("--speed", type=float, default=0, help="the most times real time; 0 is no limit")
     parser.add_argument("--seconds", type=float, default=40, help="of wall time for each swarm")
     parser.add_argument("--soak", type=float, metavar="MINUTES", help="run so long, with a row for each tenth")
     arguments = parser.parse_args()
