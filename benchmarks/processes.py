@@ -1,6 +1,8 @@
 """Timing a command as a user runs it."""
 
+import json
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -16,16 +18,19 @@ class Cost(NamedTuple):
 
 
 def cost_of(*arguments: object, cwd: Path | str | None = None, **environment: str) -> Cost:
-    """The arguments are Python's."""
+    """The arguments are Python's. A small process starts them, since a child inherits its parent's peak memory."""
     env = os.environ | {"PYTHONPATH": str(Path(__file__).parent.parent)} | environment
-    started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], cwd=cwd, env=env, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, process.args)
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Cost(
+        *json.loads(subprocess.check_output([sys.executable, __file__, *map(str, arguments)], cwd=cwd, env=env))
+    )
 
 
 def odrace(*arguments: object, cwd: Path | str | None = None, **environment: str) -> Cost:
     return cost_of("-m", "odrace_ros", *arguments, cwd=cwd, **environment)
+
+
+if __name__ == "__main__":
+    started = time.perf_counter()
+    subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True)
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(json.dumps(Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias, cast
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -49,3 +50,20 @@ def _move_bytes(typing_context: Any, target: Any, source: Any) -> Any:
 
 copy_record: Callable[[Record, Record], None] = cast(Any, _move_bytes)
 """`target = source` for compiled code, where plain assignment would copy a large record byte by byte."""
+
+
+@intrinsic
+def _fetch_line(typing_context: Any, target: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        word, address = ir.IntType(32), builder.bitcast(values[0], cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        for_reading, keep_close, as_data = word(0), word(3), word(1)
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(fetch, [address, for_reading, keep_close, as_data])
+        return context.get_dummy_value()
+
+    return types.none(target), emit
+
+
+prefetch: Callable[[Record], None] = cast(Any, _fetch_line)
+"""Ask the processor for the start of a record that compiled code will soon need."""

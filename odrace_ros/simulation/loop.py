@@ -7,7 +7,7 @@ from typing import Any
 from numba import from_dtype, types
 
 from odrace_ros.compiled.jit import compiled, inlined
-from odrace_ros.compiled.records import Array
+from odrace_ros.compiled.records import Array, Record, prefetch
 from odrace_ros.odneat.agent import hear, step
 from odrace_ros.odneat.state import AGENT, EVENT, MAX_EVENTS, SILENT
 from odrace_ros.simulation.logbook import drain_events
@@ -16,6 +16,8 @@ from odrace_ros.world.gates import find_contacts
 from odrace_ros.world.motion import move
 from odrace_ros.world.sensing import add_noise, sense
 from odrace_ros.world.state import World
+
+CACHED_AGENTS = 200
 
 
 @inlined
@@ -34,12 +36,27 @@ def observe(world: World, hook: Hook, memory: Array) -> None:
 
 
 @inlined
+def warm_up(agent: Record) -> None:
+    """An agent's busy fields lie on several pages, and a large swarm's outgrow the processor's caches."""
+    prefetch(agent)
+    prefetch(agent.breeder)
+    prefetch(agent.network)
+    prefetch(agent.race)
+    prefetch(agent.population)
+    prefetch(agent.population.ranking[0])
+    prefetch(agent.population.species[0])
+    prefetch(agent.outbox)
+
+
+@inlined
 def think(world: World, agents: Array, log: Array, logged: int) -> int:
     """All agents hear before any steps, so each outbox still holds the last cycle's packet."""
     for robot in world.robots:
         for sender in world.contacts[robot.index, : robot.contact_count]:
             hear(agents[robot.index], agents[sender].outbox)
     for robot in world.robots:
+        if CACHED_AGENTS < len(agents) > robot.index + 2:
+            warm_up(agents[robot.index + 2])
         if robot.present:
             agent = agents[robot.index]
             step(agent, robot.sensed, robot.reward)
