@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -84,6 +85,18 @@ def test_a_disk_that_fills_at_any_write_loses_nothing(tmp_path, monkeypatch, wri
     resumed, whole = run(hours=1, out=tmp_path, resume=True), run(hours=1)
     assert resumed.summary == whole.summary
     assert pandas.read_csv(tmp_path / "events.csv.gz").equals(whole.events)
+
+
+def test_a_process_whose_writes_are_refused_says_so_and_resumes(odrace, tmp_path):
+    run(hours=0.5, out=tmp_path / "out")
+
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))
+
+    done = odrace("run", "--hours", 1, "--out", "out", "--resume", preexec_fn=little_room)
+    assert done.returncode == 1 and "too large" in done.stderr and "Traceback" not in done.stderr
+    assert Result(tmp_path / "out").checkpoint().cycle == 18000
+    assert run(out=tmp_path / "out", resume=True).summary == run(hours=1).summary
 
 
 def test_a_checkpoint_outlives_new_fields_and_capacities():
