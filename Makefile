@@ -17,6 +17,8 @@ CONDA ?= $(shell command -v micromamba || command -v conda)
 GAZEBO_PACKAGES := "python<3.14" pip gz-sim gz-sim-python=10 gz-math-python
 LOAD_GAZEBO := -c "from odrace_ros.bodies.gazebo import load; load()"
 
+CHECKED := $(addprefix test/,odneat world tasks simulation results mpda nodes/test_inbox.py bridge/test_fuzz.py)
+
 # The pytest plugins of a sourced ROS 2 do not load under a current pytest.
 export PYTEST_DISABLE_PLUGIN_AUTOLOAD := 1
 
@@ -35,9 +37,9 @@ $(VENV)/installed: setup.py
 test: install
 	$(BIN)/python -m pytest -p pytest_timeout
 
-# The parsers' fuzz tests and the core's property tests again, with every index in compiled code checked.
+# The tests of compiled code and of the parsers again, with every index checked.
 test-bounds: install
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -p pytest_timeout -k "fuzz or damaged or invariants or offspring or grid or never_lost"
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -p pytest_timeout $(CHECKED)
 
 gazebo: $(GAZEBO)/installed
 

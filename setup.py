@@ -24,7 +24,7 @@ setup(
         "jinja2>=3.1",
         "matplotlib>=3.7",
         "msgpack>=1.0",
-        "numba>=0.61",
+        "numba>=0.61,<0.69",  # odrace_ros/compiled builds on its internals.
         "numpy>=1.26",
         "pandas>=2.1",
         "pillow>=9.1",

@@ -1,74 +1,77 @@
-"""numba, with a cache that notices every edit.
+"""The decorators of compiled functions. Machine code is made, and kept, only for those that Python calls."""
 
-numba's own cache watches only the file of the cached function, so it would go on running the old code of a function
-called from another file. Ours is keyed on all the sources that a function may reach.
-"""
-
-import hashlib
+import inspect
 import sys
-from collections.abc import Callable, Iterable
-from functools import cache
-from pathlib import Path
+from collections.abc import Callable
+from functools import cache, cached_property, partial, update_wrapper, wraps
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from platformdirs import user_cache_path
+from numba.extending import lower_builtin, type_callable
+
+from odrace_ros.compiled.cache import MachineCode
+from odrace_ros.compiled.compiler import Compiler, compile_part
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-PACKAGE = Path(__file__).parent.parent
-ANNOUNCEMENT = "odrace: compiling to machine code, for up to a minute or two. Later starts reuse it."
-# Besides its own folder and this one, the folders whose code and constants each folder compiles in.
-REACHES = {
-    "odneat": ["settings"],
-    "world": ["settings"],
-    "tasks": ["settings", "world"],
-    "simulation": ["settings", "world", "odneat", "tasks"],
-    "mission": ["settings", "world", "odneat"],
-}
+ANNOUNCEMENT = "odrace: compiling to machine code, for up to a minute. Later starts reuse it."
 
 
-def hash_sources(paths: Iterable[Path]) -> str:
-    return hashlib.sha256(b"\0".join(path.read_bytes() for path in sorted(paths))).hexdigest()[:16]
+def entry_point(function: Callable[..., Any], **options: Any) -> Any:
+    """numba's dispatcher for the function, with our compiler and cache."""
+    dispatcher: Any = numba.njit(pipeline_class=Compiler, **options)(function)
+    dispatcher._cache = MachineCode(function)
+    return dispatcher
 
 
-@cache
-def cache_folder(part: str) -> Path:
-    folders = ["compiled", part, *REACHES.get(part, [])]
-    key = hash_sources(path for folder in folders for path in (PACKAGE / folder).rglob("*.py"))
-    checked = "-checked" if numba.config.BOUNDSCHECK else ""  # type: ignore[attr-defined]
-    return user_cache_path("odrace") / f"{part}-{key}{checked}"
+class Compiled:
+    """A function that both Python and compiled code can call."""
 
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        update_wrapper(self, function)
+        self.plain, self._options = function, {"error_model": "numpy", "no_cfunc_wrapper": True, **options}
+        self._lowered = cache(partial(compile_part, function, self._options))
+        type_callable(self)(lambda context: wraps(function)(lambda *types, **named: self._type(*types, **named)))
+        lower_builtin(self, numba.types.VarArg(numba.types.Any))(self._emit_call)
 
-def compile_into(folder: Path | None, function: F, **options: Any) -> F:
-    """With no folder, nothing is cached. No fastmath: the same seed must give the same bits on every path."""
-    config: Any = numba.config
-    options = {"cache": folder is not None, "error_model": "numpy", **options}
-    usual, config.CACHE_DIR = config.CACHE_DIR, str(folder)
-    try:
-        return cast(F, numba.njit(**options)(function))
-    finally:
-        config.CACHE_DIR = usual
+    def __repr__(self) -> str:
+        return self.plain.__name__
 
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self.entry(*arguments, **named)
 
-def _compile(function: F, **options: Any) -> F:
-    return compile_into(cache_folder(function.__module__.split(".")[1]), function, **options)
+    @cached_property
+    def entry(self) -> Any:
+        return entry_point(self.plain, **self._options)
+
+    def _type(self, *types: Any, **named: Any) -> Any:
+        return self._lowered(inspect.signature(self.plain).bind(*types, **named).args).signature
+
+    def _emit_call(self, context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        callee = self._lowered(signature.args)
+        context.add_linking_libs([callee.library])
+        return context.call_internal(builder, callee.fndesc, callee.signature, values)
 
 
 def compiled(function: F) -> F:
     """Compile a function that allocates nothing, and so needs no reference counting."""
-    return _compile(function, _nrt=False)
+    return cast(F, Compiled(function, _nrt=False, forceinline=False))
 
 
 def inlined(function: F) -> F:
     """As `compiled`, for the small functions of a hot loop."""
-    return _compile(function, _nrt=False, forceinline=True)
+    return cast(F, Compiled(function, _nrt=False, forceinline=True))
 
 
 def allocating(function: F) -> F:
     """Compile a function that makes arrays."""
-    return _compile(function)
+    return cast(F, Compiled(function))
+
+
+def concurrent(function: F) -> F:
+    """As `compiled`, and other threads go on while it runs."""
+    return cast(F, Compiled(function, _nrt=False, nogil=True))
 
 
 class _Announcer(event.Listener):

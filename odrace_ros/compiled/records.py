@@ -14,6 +14,8 @@ from numba.extending import intrinsic
 Record: TypeAlias = Any
 Array: TypeAlias = Any
 
+LINE_BYTES = 64
+
 
 def record(**fields: Any) -> np.dtype:
     """A record type. A field is a type, or a (type, capacity) pair."""
@@ -53,17 +55,18 @@ copy_record: Callable[[Record, Record], None] = cast(Any, _move_bytes)
 
 
 @intrinsic
-def _fetch_line(typing_context: Any, target: Any) -> Any:
+def _fetch_lines(typing_context: Any, target: Any, lines: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        word, address = ir.IntType(32), builder.bitcast(values[0], cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        word, start = ir.IntType(32), builder.bitcast(values[0], cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [start.type, word, word, word])
         for_reading, keep_close, as_data = word(0), word(3), word(1)
         fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(fetch, [address, for_reading, keep_close, as_data])
+        for line in range(lines.literal_value):
+            builder.call(fetch, [builder.gep(start, [word(line * LINE_BYTES)]), for_reading, keep_close, as_data])
         return context.get_dummy_value()
 
-    return types.none(target), emit
+    return (types.none(target, lines), emit) if isinstance(lines, types.IntegerLiteral) else None
 
 
-prefetch: Callable[[Record], None] = cast(Any, _fetch_line)
-"""Ask the processor for the start of a record that compiled code will soon need."""
+prefetch: Callable[[Record, int], None] = cast(Any, _fetch_lines)
+"""Ask the processor for the first cache lines of a record that compiled code will soon need."""

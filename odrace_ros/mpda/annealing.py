@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from odrace_ros.compiled.jit import cache_folder, compile_into
+from odrace_ros.compiled.jit import concurrent
 from odrace_ros.compiled.records import Array, Record
 from odrace_ros.compiled.rng import below, uniform
 from odrace_ros.mpda.budget import Budget
@@ -29,7 +29,8 @@ class Walk(NamedTuple):
     menu: Array
 
 
-def _wander(site: Site, walk: Walk, rng: Record, moves: int, temperature: float, squarings: int, best: float) -> float:
+@concurrent  # So that a node's callbacks go on running while a thread plans.
+def wander(site: Site, walk: Walk, rng: Record, moves: int, temperature: float, squarings: int, best: float) -> float:
     """Try that many moves. Returns the best makespan so far, whose roster is kept in the walk."""
     ledger, trial = walk.ledger, walk.trial
     reprice(site, ledger, squarings)
@@ -44,10 +45,6 @@ def _wander(site: Site, walk: Walk, rng: Record, moves: int, temperature: float,
                 best = makespan(ledger)
                 copy_slots(ledger.roster, walk.best, 0, len(ledger.slot))
     return best
-
-
-# Without the interpreter's lock, a node's callbacks go on running while a thread plans.
-wander = compile_into(cache_folder("mpda"), _wander, _nrt=False, nogil=True)
 
 
 class Annealer:

@@ -239,5 +239,5 @@ def open_books(site: Site, ledger: Ledger, trial: Trial) -> float:
     for slot in range(len(ledger.slot)):
         if not _work(site, trial, slot) < math.inf:
             return math.inf
-    accept(ledger, trial, int(np.int64(0)))  # A literal 0 would be compiled as a case of its own.
+    accept(ledger, trial, 0)
     return makespan(ledger)

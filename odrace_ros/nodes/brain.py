@@ -68,7 +68,7 @@ class Brain:
 
     def _rehearse(self) -> None:
         """Compile or load the machine code now, on a copy, and not in the first cycle."""
-        if not step.signatures:  # type: ignore[attr-defined]
+        if not step.entry.signatures:  # type: ignore[attr-defined]
             copy = self.agents.copy()
             hear(copy[0], self.codec.decode(open_envelope(self.packet(0))))
             step(copy[0], self._readings, 0.0)

@@ -38,14 +38,15 @@ def observe(world: World, hook: Hook, memory: Array) -> None:
 @inlined
 def warm_up(agent: Record) -> None:
     """An agent's busy fields lie on several pages, and a large swarm's outgrow the processor's caches."""
-    prefetch(agent)
-    prefetch(agent.breeder)
-    prefetch(agent.network)
-    prefetch(agent.race)
-    prefetch(agent.population)
-    prefetch(agent.population.ranking[0])
-    prefetch(agent.population.species[0])
-    prefetch(agent.outbox)
+    prefetch(agent, 10)
+    prefetch(agent.network, 17)
+    prefetch(agent.network.order[0], 2)
+    prefetch(agent.network.sparse[0], 2)
+    prefetch(agent.race, 1)
+    prefetch(agent.population, 1)
+    prefetch(agent.population.ranking[0], 4)
+    prefetch(agent.population.species[0], 2)
+    prefetch(agent.outbox, 2)
 
 
 @inlined
@@ -84,4 +85,4 @@ def taking_any_hook(function: Any) -> Callable[..., Any]:
     """The function compiled for a hook passed by address. Left to itself, numba would compile it anew for each task."""
     rest = (from_dtype(AGENT)[::1], from_dtype(EVENT)[::1], types.int64) if function is run_cycles else ()
     arguments = (WORLD, types.FunctionType(SIGNATURE), MEMORY, *rest)
-    return function.compile(arguments)
+    return function.entry.compile(arguments)

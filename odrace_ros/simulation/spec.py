@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from odrace_ros.compiled.jit import PACKAGE, hash_sources
+from odrace_ros.compiled.cache import hash_sources
 from odrace_ros.compiled.records import Array, Record
 from odrace_ros.errors import InputError
 from odrace_ros.files import Model
@@ -25,7 +25,7 @@ LEAST_SAMPLES = 100
 @cache
 def code_hash() -> str:
     """Of the code that decides a run's outcome. Runs with the same hash and spec are the same run."""
-    return hash_sources(path for folder in DECIDES_RESULTS for path in (PACKAGE / folder).rglob("*.py"))
+    return hash_sources(DECIDES_RESULTS)
 
 
 class Spec(Model):

@@ -139,5 +139,5 @@ def _uncompiled(function: Any) -> Callable[..., Any]:
     """The functions that pass the hook on must be plain Python when the hook is."""
     names = dict(vars(loop))
     for name in ("judge", "observe", "run_cycles"):
-        names[name] = rebound(names[name].py_func, names, "plain")
+        names[name] = rebound(names[name].plain, names, "plain")
     return names[function.__name__]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from odrace_ros.compiled.jit import PACKAGE
+from odrace_ros.compiled.cache import PACKAGE
 from odrace_ros.errors import InputError
 from odrace_ros.nodes.domain import Domain
 from odrace_ros.nodes.options import BodyOptions

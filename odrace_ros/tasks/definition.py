@@ -14,10 +14,9 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, InstanceOf, field_validator
 
-from odrace_ros.compiled.jit import cache_folder
 from odrace_ros.compiled.records import Array, Record, blanks, fill, record
 from odrace_ros.errors import InputError, unknown
-from odrace_ros.files import read_text, validate, write_text
+from odrace_ros.files import read_text, validate
 from odrace_ros.odneat.rules import MAX_SENSORS, Anatomy
 from odrace_ros.settings import MAX_ROBOTS
 from odrace_ros.tasks.mistakes import mistake
@@ -74,26 +73,19 @@ def read_source(task: str) -> str:
 
 class Task:
     def __init__(self, task: str, source: str, debug: bool = False) -> None:
-        """The code runs from a copy named for its hash, so no cache masks an edit. A debugger gets the original."""
-        self.shown_as, self.name = task, Path(task).stem
+        """The code runs under its hash as a name, so no cache masks an edit. A debugger gets the file's own name."""
+        self.shown_as, self.name, self._source = task, Path(task).stem, source
         self.key = "odrace_task_" + hashlib.sha256(source.encode()).hexdigest()[:16]
-        self.file = Path(task).resolve() if debug and task not in BUILTIN else self._keep_copy(source)
+        self.file = str(BUILTIN.get(task, Path(task)).resolve()) if debug else f"<{self.key}>"
         self.module = ModuleType(self.key + "_debug" * debug)
         self.module = sys.modules.setdefault(self.module.__name__, self.module)
         if "__file__" not in vars(self.module):
             with self.blaming():
                 exec(compile(source, self.file, "exec"), vars(self.module))
-            self.module.__file__ = str(self.file)
+            self.module.__file__ = self.file
         self.declared = validate(Declarations, vars(self.module), task)
         self._check_names()
         self.dtype = self._record_type()
-
-    def _keep_copy(self, source: str) -> Path:
-        copy = cache_folder("tasks") / f"{self.key}.py"
-        if not copy.exists():
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            write_text(copy, source)
-        return copy
 
     def _check_names(self) -> None:
         """A misspelt optional name would otherwise be passed over in silence."""
@@ -129,7 +121,7 @@ class Task:
         except OSError:
             raise
         except Exception as error:
-            raise mistake(error, str(self.file), self.shown_as) from error
+            raise mistake(error, self._source, self.file, self.shown_as) from error
 
     def check_parameters(self, parameters: Mapping[str, float]) -> None:
         for name in parameters.keys() - self.declared.PARAMETERS.keys():

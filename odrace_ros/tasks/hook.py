@@ -8,26 +8,18 @@ from types import FunctionType
 from typing import Any
 
 import numpy as np
-from numba import from_dtype, types
+from numba import from_dtype, njit, types
 from numba.core.errors import NumbaError
 
-from odrace_ros.compiled.jit import cache_folder, compile_into
+from odrace_ros.compiled.jit import entry_point
 from odrace_ros.compiled.records import Array, Record
 from odrace_ros.tasks.definition import Task
-from odrace_ros.world.state import ARENA, BLOCK, POINT, ROBOT, World
+from odrace_ros.world.state import ROBOT, World
 
 Hook = Callable[[World, Array, int], None]
 UPDATE, REWARD = range(2)
 
-WORLD = types.NamedTuple(
-    [
-        from_dtype(ARENA),
-        *(from_dtype(dtype)[::1] for dtype in (ROBOT, POINT, BLOCK)),
-        *[types.uint16[:, ::1]] * 2,
-        types.uint32[::1],
-    ],
-    World,
-)
+WORLD = World._numba_type_
 MEMORY = types.uint8[::1]
 SIGNATURE = types.none(WORLD, MEMORY, types.int64)
 
@@ -79,14 +71,14 @@ def _constants_hash(task: Task) -> str:
 @cache
 def compiled_hook(task: Task) -> Hook:
     """Every function of the task file is compiled into it, with bounds checks."""
-    options = {"_nrt": False, "boundscheck": True, "error_model": "python"}
-    folder, label = cache_folder("tasks"), f"{task.key}_{_constants_hash(task)}"
+    options: dict[str, Any] = {"_nrt": False, "boundscheck": True, "error_model": "python"}
+    label = f"{task.key}_{_constants_hash(task)}"
     own = {"update": rebound(update, globals(), label)} | vars(task.module)
     for name, value in own.items():
         if isinstance(value, FunctionType) and (name == "update" or value.__module__ == task.module.__name__):
-            own[name] = compile_into(None, rebound(value, own, label), forceinline=True, **options)
+            own[name] = njit(forceinline=True, **options)(rebound(value, own, label))
     names = _names(task) | {"update": own["update"], "reward": own["reward"]}
-    compiled: Any = compile_into(folder, rebound(hook, names, label), **options)
+    compiled = entry_point(rebound(hook, names, label), **options)
     with task.blaming():
         try:
             compiled.compile(SIGNATURE)

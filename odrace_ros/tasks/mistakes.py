@@ -1,6 +1,5 @@
 """Turning a failure in a user's task file into a message that points at the line."""
 
-import linecache
 import re
 import traceback
 
@@ -24,7 +23,7 @@ def _is_missing_field(error: BaseException) -> bool:
     return isinstance(error, KeyError) and "numba" in traceback.extract_tb(error.__traceback__)[-1].filename
 
 
-def _line_of(error: BaseException, file: str) -> int | None:
+def _line_of(error: BaseException, source: list[str], file: str) -> int | None:
     if isinstance(error, SyntaxError) and error.filename == file:
         return error.lineno
     if isinstance(error, NumbaError):
@@ -33,19 +32,20 @@ def _line_of(error: BaseException, file: str) -> int | None:
     lines = [frame.lineno or 0 for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
     if not lines and _is_missing_field(error):
         uses = re.compile(rf"\.{re.escape(error.args[0])}\b")
-        lines = [number for number, text in enumerate(linecache.getlines(file), 1) if uses.search(text)][:1]
+        lines = [number for number, text in enumerate(source, 1) if uses.search(text)][:1]
     return lines[-1] if lines else None
 
 
-def mistake(error: BaseException, file: str, shown_as: str) -> InputError:
-    """`file` is the copy that ran, and `shown_as` is the user's own name for it."""
+def mistake(error: BaseException, source: str, file: str, shown_as: str) -> InputError:
+    """`file` is the name that the source ran under, and `shown_as` is the user's own name for it."""
     if isinstance(error, NumbaError):
         cause = f"cannot be compiled: {_first_lines(error)}"
     elif _is_missing_field(error):
         cause = f"cannot be compiled: there is no field {error}"
     else:
         cause = f"{type(error).__name__}: {error.msg if isinstance(error, SyntaxError) else error}"
-    line = _line_of(error, file)
+    lines = source.split("\n")
+    line = _line_of(error, lines, file)
     if line is None:
         return InputError(f"{shown_as}: {cause}")
-    return InputError(f"{shown_as}, line {line}: {cause}\n    {linecache.getline(file, line).strip()}")
+    return InputError(f"{shown_as}, line {line}: {cause}\n    {lines[line - 1].strip()}")

@@ -105,7 +105,8 @@ def new_world(settings: Settings, rings: Sequence[Ring], scenery: Scenery) -> Wo
     fill(robots, {"index": np.arange(len(robots)), "left_gain": 1, "right_gain": 1, "close_since": NEVER})
     robots["sensor_gain"][:, : arena.sensors] = 1
 
-    neighbours, contacts = (np.zeros((len(robots), len(robots)), np.uint16) for _ in range(2))
+    # By columns, since only the first few are in use.
+    neighbours, contacts = (np.zeros((len(robots), len(robots)), np.uint16, order="F") for _ in range(2))
     world = World(arena, robots, points, blocks, neighbours, contacts, np.zeros(point_count, np.uint32))
     if not furnish(world):
         raise InputError(f"the robots, obstacles and items do not fit an arena.size of {settings.arena.size} m")

@@ -24,7 +24,15 @@ def let_through(world: World, robot: Record, sender: int) -> None:
         robot.contact_count += 1
 
 
-@compiled
+@inlined
+def hear_all_neighbours(world: World) -> None:
+    for robot in world.robots:
+        robot.contact_count = robot.neighbour_count
+        for place in range(robot.neighbour_count):
+            world.contacts[robot.index, place] = world.neighbours[robot.index, place]
+
+
+@inlined
 def gate_by_range(world: World) -> None:
     for robot in world.robots:
         robot.contact_count = 0
@@ -78,7 +86,10 @@ def gate_by_proximity(world: World) -> None:
 
 @inlined
 def find_contacts(world: World) -> None:
-    if world.arena.gate.by_proximity:
+    gate = world.arena.gate
+    if gate.by_proximity:
         gate_by_proximity(world)
+    elif gate.range == world.arena.neighbourhood and gate.loss == 0.0:
+        hear_all_neighbours(world)
     else:
         gate_by_range(world)

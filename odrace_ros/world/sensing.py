@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from odrace_ros.compiled.jit import compiled, inlined
+from odrace_ros.compiled.jit import inlined
 from odrace_ros.compiled.lanes import WIDTH, Lanes, larger, load, smaller, spread, store, where
 from odrace_ros.compiled.records import Array, Record
 from odrace_ros.compiled.rng import bits
@@ -71,7 +71,7 @@ def read_ring(world: World, robot: Record, source: int) -> Lanes:
     return over_patches(world, robot, ring)
 
 
-@compiled
+@inlined
 def sense(world: World) -> None:
     """Set each robot's neighbours and noise-free readings. A ring's spare lanes are overwritten by the next ring."""
     arena = world.arena
@@ -87,7 +87,7 @@ def noise_offset(random_bits: np.uint64) -> int:
     return int(np.int64(random_bits & np.uint64(NOISE_TABLE - 1)))
 
 
-@compiled
+@inlined
 def add_noise(world: World) -> None:
     """Set what each robot senses: its readings with noise from a random stretch of the table, less its dead sensors."""
     arena = world.arena

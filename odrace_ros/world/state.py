@@ -1,7 +1,11 @@
 """The world's state. Lengths are in metres, and the arena spans 0 to `width` in x and y."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Annotated
 
+from numba import from_dtype, uint16, uint32
+
+from odrace_ros.compiled.bundle import Bundle
 from odrace_ros.compiled.lanes import WIDTH
 from odrace_ros.compiled.records import Array, Record, record
 from odrace_ros.compiled.rng import RNG
@@ -86,15 +90,16 @@ ROBOT = record(
 )
 
 
-class World(NamedTuple):
-    arena: Record
-    robots: Array
-    points: Array
+@dataclass(frozen=True)
+class World(Bundle):
+    arena: Annotated[Record, from_dtype(ARENA)]
+    robots: Annotated[Array, from_dtype(ROBOT)[::1]]
+    points: Annotated[Array, from_dtype(POINT)[::1]]
     """The robots first, under their own indices, then the other layers."""
-    blocks: Array
-    neighbours: Array
+    blocks: Annotated[Array, from_dtype(BLOCK)[::1]]
+    neighbours: Annotated[Array, uint16[::1, :]]
     """For each robot, the others within the arena's `neighbourhood`, ascending."""
-    contacts: Array
+    contacts: Annotated[Array, uint16[::1, :]]
     """For each robot, those that it hears in this cycle, ascending."""
-    found: Array
+    found: Annotated[Array, uint32[::1]]
     """Scratch space for a search of the grid."""

@@ -16,6 +16,14 @@ def test_infrared_reaches_25_cm():
     assert contacts(stage_with([(1, 1, 0), (1.249, 1, 0), (1, 1.251, 0)])) == [[1], [0], []]
 
 
+@pytest.mark.parametrize("reach", [0.2, 0.25, 0.4])
+def test_a_crowd_hears_just_those_in_range(reach):
+    places = np.random.default_rng(0).uniform(1, 2, (80, 2))
+    stage = stage_with(np.c_[places, np.zeros(80)], infrared__range=reach)
+    near = np.linalg.norm(places[:, None] - places, axis=2) <= reach
+    assert contacts(stage) == [np.flatnonzero(row).tolist() for row in near & ~np.eye(80, dtype=bool)]
+
+
 def test_packets_are_lost_at_the_scheduled_rate():
     stage = stage_with([(1, 1, 0), (1.2, 1, 0)], changes=[{"hour": 0, "loss": 0.3}])
     assert np.mean([len(contacts(stage)[0]) for _ in range(3000)]) == pytest.approx(0.7, abs=0.025)

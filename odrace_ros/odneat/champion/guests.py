@@ -22,17 +22,29 @@ WARY = 70  # Batches.
 STEP_DRIFT = 1.2
 
 
+@inlined
+def is_recent(guests: Record, genome_id: int) -> bool:
+    """The latest first, since a neighbour repeats itself."""
+    for back in range(1, REMEMBERED_GUESTS + 1):
+        if guests.recent[(guests.seen - back) & (REMEMBERED_GUESTS - 1)] == genome_id:
+            return True
+    return False
+
+
 @compiled
 def consider(agent: Record, packet: Record, claim: float) -> None:
     guests, champion, parcel = agent.race.guests, agent.breeder.rules.champion, packet.broadcast
-    if parcel.genome.id in guests.recent or bound(agent, claim, parcel.samples, champion.confidence) <= agent.criterion:
+    if (
+        is_recent(guests, parcel.genome.id)
+        or bound(agent, claim, parcel.samples, champion.confidence) <= agent.criterion
+    ):
         return
     unlike_us = agent.race.watch.hurt and not packet.slumped
     if unlike_us:
         if agent.cycle < guests.wary_until:
             return
         guests.wary_until = agent.cycle + WARY * champion.batch
-    guests.recent[guests.seen % REMEMBERED_GUESTS] = parcel.genome.id
+    guests.recent[guests.seen & (REMEMBERED_GUESTS - 1)] = parcel.genome.id
     guests.seen += 1
     if find(agent.population, parcel.genome.id) == NONE:
         report(agent, RECEIVED, packet.sender, parcel.genome.id, parcel.fitness)
