@@ -6,10 +6,10 @@ from typing import Any
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 
 from launch import LaunchContext, LaunchDescription
+from odrace_ros.folders import new_folder
 from odrace_ros.nodes.domain import Domain
 from odrace_ros.nodes.options import BodyOptions
 from odrace_ros.results.resuming import prepare
-from odrace_ros.results.writer import new_folder
 from odrace_ros.swarm.launching import EXPERIMENT_ARGUMENTS, experiment_in, launch_actions
 from odrace_ros.swarm.processes import swarm_processes
 from odrace_ros.swarm.simulated import checked_options

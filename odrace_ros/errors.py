@@ -20,3 +20,13 @@ def unknown(kind: str, name: str, valid: Iterable[str]) -> str:
     """The message for a misspelt name, with the nearest valid one."""
     nearest = get_close_matches(name.lower(), list(valid), n=1, cutoff=0)
     return f"unknown {kind} '{name}'" + (f"; the nearest valid one is '{nearest[0]}'" if nearest else "")
+
+
+def explain(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error) if isinstance(error, OdraceError | OSError) else f"{type(error).__name__}: {error}"
+
+
+def exit_status(error: BaseException) -> int:
+    return error.exit_status if isinstance(error, OdraceError) else 1

@@ -1,5 +1,6 @@
 """Reading the files that users write, and writing files so that a crash loses nothing."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -16,6 +17,7 @@ from odrace_ros.errors import InputError, unknown
 CONFIG = Path(str(files("odrace_ros") / "config"))
 MAX_YAML_BYTES = 1 << 20
 MAX_YAML_VALUES = 1 << 20
+DRAFT = ".part"
 
 
 class Model(BaseModel):
@@ -55,6 +57,14 @@ def read_text(path: Path, max_bytes: int) -> str:
         raise InputError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+
+
+def read_json(path: Path, max_bytes: int) -> Any:
+    text = read_text(path, max_bytes)
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}") from None
 
 
 class _Loader(yaml.SafeLoader):
@@ -145,19 +155,35 @@ def _keys(annotation: Any, prefix: str = "") -> Iterator[str]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write a file that takes the place of `path` only once it is whole and on the disk."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+def naming(path: Path) -> Iterator[None]:
+    """A failed write, as on a full disk, does not say by itself which file it was."""
     try:
-        with draft.open("wb") as file:
+        yield
+    except OSError as error:
+        error.filename = error.filename or str(path)
+        raise
+
+
+@contextmanager
+def replacing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
+    """Write a file that takes the place of `path` only once it is whole and, if `durable`, on the disk."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}{DRAFT}")
+    try:
+        with naming(path), draft.open("wb") as file:
             yield file
             file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
-    with replacing(path) as file:
+def write_text(path: Path, text: str, durable: bool = True) -> None:
+    with replacing(path, durable) as file:
         file.write(text.encode())
+
+
+def spreadsheet_cell(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula, so that gets an apostrophe first."""
+    return f"'{value}" if isinstance(value, str) and re.match(r"\s*[-+=@]|[\t\r]", value) else value

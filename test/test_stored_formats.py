@@ -15,6 +15,7 @@ from odrace_ros.nodes.brain import StateFile
 from odrace_ros.odneat.genes import genes_of
 from odrace_ros.odneat.packets import open_envelope
 from odrace_ros.study import load
+from odrace_ros.study.frames import frames_of
 
 
 @pytest.fixture
@@ -32,6 +33,10 @@ def test_a_result_opens_and_its_checkpoint_holds_the_same_populations(result):
     assert len(result.events) > 0
     assert run(out=result.folder, resume=True).digest == result.digest
     assert run(out=result.folder, resume=True, hours=1).robot_steps == 72_000
+
+
+def test_a_result_replays(result):
+    assert len(list(frames_of(result, range(0, 100, 10)))) == 10
 
 
 def test_a_controller_runs(result):

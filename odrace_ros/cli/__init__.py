@@ -6,7 +6,7 @@ from importlib import import_module
 
 import typer
 
-from odrace_ros.errors import OdraceError
+from odrace_ros.errors import OdraceError, exit_status, explain
 
 
 def build_app() -> typer.Typer:
@@ -31,5 +31,5 @@ def main() -> None:
     try:
         build_app()(prog_name="odrace")
     except (OdraceError, OSError) as error:
-        print(f"odrace: {error}", file=sys.stderr)
-        sys.exit(error.exit_status if isinstance(error, OdraceError) else 1)
+        print(f"odrace: {explain(error)}", file=sys.stderr)
+        sys.exit(exit_status(error))

@@ -1,12 +1,16 @@
-"""The options and the summary that `run` and `swarm` share."""
+"""The options, the advice and the summary that `run` and `swarm` share."""
 
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from odrace_ros.cli._output import show
-from odrace_ros.errors import InputError
+from odrace_ros.errors import InputError, OdraceError, explain
 
 if TYPE_CHECKING:
     from odrace_ros.results.result import Result
@@ -47,6 +51,23 @@ def overrides_of(assignments: list[str] | None, **options: Any) -> dict[str, Any
     for key in given.keys() & assigned.keys():
         raise InputError(f"--{key} and --set {key} are both given")
     return given | assigned
+
+
+@contextmanager
+def resumable(folder: Path, *words: str) -> Iterator[None]:
+    """A run that is stopped or fails says how to continue it, with these words after `odrace`."""
+    from odrace_ros.results.result import CHECKPOINT
+
+    again = f"Continue with: odrace {shlex.join([*words, '--resume', '--out', str(folder)])}"
+    try:
+        yield
+    except KeyboardInterrupt:
+        print(f"odrace: stopped. {again}", file=sys.stderr)
+        raise typer.Exit(130) from None
+    except (OdraceError, OSError) as error:
+        if isinstance(error, InputError) or not (folder / CHECKPOINT).exists():
+            raise
+        raise OdraceError(f"{explain(error).rstrip('.')}. {again}") from None
 
 
 def show_result(as_json: bool, result: "Result") -> None:

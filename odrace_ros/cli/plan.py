@@ -1,5 +1,6 @@
 """`odrace plan`: solve an MPDA instance, or score a plan for it."""
 
+import signal
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +27,7 @@ def command(
 ) -> None:
     """Plan which vehicle goes to which growing task, and in what order."""
     from odrace_ros import mpda
+    from odrace_ros.folders import claim
     from odrace_ros.mpda import output
 
     if sum(option is not None for option in (seconds, evaluations, score)) > 1:
@@ -35,10 +37,11 @@ def command(
     if max_crew is not None:
         problem = replace(problem, max_crew=max_crew)
     if out:
-        output.claim_folder(out)
+        claim(out)
     if score:
         schedule = mpda.read_plan(score, problem)
     else:
+        signal.signal(signal.SIGTERM, lambda *_: stop.trip())  # A batch job that runs out of time keeps its plan.
         schedule = mpda.solve(problem, stop, seed, solver, on_improvement=_Progress())
     # Neither a closed pipe nor a full disk may cost the other copy of the result.
     try:

@@ -34,7 +34,7 @@ def command(
     from odrace_ros.mission.record import MISSION, MissionResult
     from odrace_ros.results.result import Result
     from odrace_ros.settings import PERIOD
-    from odrace_ros.study.frames import can_simulate
+    from odrace_ros.study.frames import is_simulated
     from odrace_ros.study.index import INDEX, RUNS
     from odrace_ros.study.mission import replay_mission
     from odrace_ros.study.replay import replay, stretch_of
@@ -51,7 +51,7 @@ def command(
     else:
         result = Result(folder)
         draw, cycles, usual_speed = partial(replay, result), result.manifest.cycle, SPEED
-        source = "simulation" if can_simulate(result) else "recording"
+        source = "simulation" if is_simulated(result) else "recording"
     speed = usual_speed if speed is None else speed
     stretch = stretch_of(cycles, start, SECONDS if seconds is None else seconds, speed)
     out = out or folder / f"replay-{stretch.cycles.start}-{stretch.cycles.stop}-x{speed:g}.gif"

@@ -1,4 +1,3 @@
-import shlex
 import sys
 from contextlib import redirect_stdout
 from typing import Annotated
@@ -17,6 +16,7 @@ from odrace_ros.cli._experiment import (
     Task,
     Variant,
     overrides_of,
+    resumable,
     show_result,
 )
 from odrace_ros.cli._output import Json, progress_bar
@@ -40,8 +40,8 @@ def command(
 ) -> None:
     """Run one experiment in the fast simulator, with no ROS."""
     from odrace_ros.experiment import run_spec
+    from odrace_ros.folders import new_folder
     from odrace_ros.results.resuming import prepare
-    from odrace_ros.results.writer import new_folder
 
     overrides = overrides_of(
         assignments, task=task, variant=variant, robots=robots, hours=hours, seed=seed, controller=controller
@@ -49,12 +49,6 @@ def command(
     with redirect_stdout(sys.stderr if as_json else sys.stdout):  # A task file may print.
         spec = prepare(config, overrides, out, resume)
         folder = out or new_folder(spec.task.name)
-        try:
-            with progress_bar(spec.settings.cycles, hidden=debug) as progress:
-                result = run_spec(spec, folder, resume, debug, progress)
-        except KeyboardInterrupt:
-            print(
-                f"odrace: stopped. Continue with: odrace run --resume --out {shlex.quote(str(folder))}", file=sys.stderr
-            )
-            raise typer.Exit(130) from None
+        with resumable(folder, "run"), progress_bar(spec.settings.cycles, hidden=debug) as progress:
+            result = run_spec(spec, folder, resume, debug, progress)
     show_result(as_json, result)

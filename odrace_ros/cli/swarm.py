@@ -1,4 +1,3 @@
-import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -19,11 +18,12 @@ from odrace_ros.cli._experiment import (
     Task,
     Variant,
     overrides_of,
+    resumable,
     show_result,
 )
 from odrace_ros.cli._fleet import FleetFile, Host
 from odrace_ros.cli._output import Json, show
-from odrace_ros.errors import InputError, OdraceError
+from odrace_ros.errors import InputError
 
 if TYPE_CHECKING:
     from odrace_ros.nodes.domain import Domain
@@ -64,9 +64,9 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Run one experiment over ROS 2, with an odNEAT node for each robot."""
+    from odrace_ros.folders import new_folder
     from odrace_ros.nodes.domain import Domain
     from odrace_ros.results.resuming import prepare
-    from odrace_ros.results.writer import new_folder
     from odrace_ros.swarm.simulated import checked_options, run_swarm
 
     overrides = overrides_of(
@@ -109,19 +109,8 @@ def _run_fleet(run: "FleetRun", as_json: bool) -> None:
 
 @contextmanager
 def _watching(domain: "Domain", folder: Path, cycles: int, *words: str) -> Iterator[Any]:
-    """The live table. A run that is stopped or fails says how to continue it, with these words."""
     from odrace_ros.cli._table import live_table
-    from odrace_ros.results.result import CHECKPOINT
 
-    again = f"Continue with: odrace swarm {shlex.join([*words, '--resume', '--out', str(folder)])}"
     print(domain.advice, file=sys.stderr)
-    try:
-        with live_table(cycles) as table:
-            yield table
-    except KeyboardInterrupt:
-        print(f"odrace: stopped. {again}", file=sys.stderr)
-        raise typer.Exit(130) from None
-    except OdraceError as error:
-        if isinstance(error, InputError) or not (folder / CHECKPOINT).exists():
-            raise
-        raise OdraceError(f"{str(error).rstrip('.')}. {again}") from None
+    with resumable(folder, "swarm", *words), live_table(cycles) as table:
+        yield table

@@ -71,5 +71,6 @@ def calibration_steps(fleet: Fleet, spec: Spec) -> list[str]:
 
 def experiment_of(fleet: Fleet, spec: Spec) -> str:
     """What all hosts must agree on."""
-    identity = {key: value for key, value in spec.identity().items() if key not in ("hours", "record")}
-    return hashlib.sha256(json.dumps([identity, fleet.gate, code_hash()], sort_keys=True).encode()).hexdigest()[:8]
+    return hashlib.sha256(
+        json.dumps([spec.conditions(), fleet.gate, code_hash()], sort_keys=True).encode()
+    ).hexdigest()[:8]

@@ -14,13 +14,12 @@ from odrace_ros.results.checkpoint import Checkpoint
 from odrace_ros.results.result import Result
 from odrace_ros.results.writer import ResultWriter
 from odrace_ros.settings import PERIOD, robot_name
-from odrace_ros.simulation.logbook import SAMPLE, take_samples
+from odrace_ros.simulation.logbook import COUNTS, SAMPLE, take_samples
 from odrace_ros.simulation.stage import Stage
 
 BODY = "epuck"
 FLEET, COPIES = "fleet.json", "copies"
 SLACK = 10.0
-COUNTS = ("controllers", "aborts", "genomes_received", "clonings")
 TOTALS = ("cycles_run", "earned", *COUNTS)
 
 
@@ -53,7 +52,6 @@ class Ledger:
         self._state = stage.state() | {"samples": self.samples, "lost": self._lost, "tally": self.tally}
         if writer.resumed:
             writer.resumed.restore(self._state)
-        self._sampled = stage.cycle
         (writer.folder / COPIES).mkdir(exist_ok=True)
 
     def _copy_of(self, robot: int) -> Path:
@@ -83,9 +81,8 @@ class Ledger:
                 file.write(answer["state"])
 
     def add_samples(self) -> None:
-        if self._sampled != self._stage.cycle:
-            self._sampled = self.samples["cycle"] = self._stage.cycle
-            self._writer.add_samples(self.samples)
+        self.samples["cycle"] = self._stage.cycle
+        self._writer.add_samples(self.samples)
 
     def checkpoint(self) -> None:
         self._writer.checkpoint(self._stage.cycle, self._state)

@@ -13,7 +13,7 @@ from odrace_ros.world.build import new_world
 from odrace_ros.world.grid import file
 from odrace_ros.world.layout import LIGHT, ONBOARD, WALLS, Scenery
 from odrace_ros.world.motion import move
-from odrace_ros.world.placement import drop, set_poses
+from odrace_ros.world.placement import drop, poses_of, set_poses
 from odrace_ros.world.sensing import sense
 
 LAMP_SECONDS = 300.0
@@ -36,8 +36,7 @@ class Playground:
         self.advance([(0.0, 0.0)] * len(scene.poses), 0.0)
 
     def poses(self) -> Floats:
-        robots = self._world.robots
-        return np.column_stack([robots["x"], robots["y"], np.arctan2(robots["sin"], robots["cos"])])
+        return poses_of(self._world)
 
     def set_poses(self, poses: Floats) -> None:
         set_poses(self._world, np.ascontiguousarray(poses, float))

@@ -1,6 +1,5 @@
 """A mission's result folder: mission.json, the scaled instance, and a recording."""
 
-import json
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,12 +7,12 @@ from typing import Any, Literal
 
 from odrace_ros import __version__
 from odrace_ros.errors import InputError
-from odrace_ros.files import Model, read_text, validate, write_text
+from odrace_ros.files import Model, read_json, validate, write_text
+from odrace_ros.folders import claim
 from odrace_ros.mission.control import Control, Event
 from odrace_ros.mission.planning import Plan
 from odrace_ros.mission.spec import MAX_BYTES, MissionSpec
 from odrace_ros.mpda.instances import instance_text
-from odrace_ros.mpda.output import claim_folder
 from odrace_ros.results.journal import Journal, open_journal
 from odrace_ros.results.recording import RECORDING, Frame, FrameEncoder, read_frames
 from odrace_ros.settings import PERIOD
@@ -37,11 +36,7 @@ class MissionResult(Model):
 
     @classmethod
     def read(cls, folder: Path) -> "MissionResult":
-        try:
-            content = json.loads(read_text(folder / MISSION, MAX_BYTES))
-        except (json.JSONDecodeError, RecursionError) as error:
-            raise InputError(f"{folder / MISSION} is not valid JSON: {error}") from None
-        return validate(cls, content, folder / MISSION)
+        return validate(cls, read_json(folder / MISSION, MAX_BYTES), folder / MISSION)
 
     @property
     def cycles(self) -> int:
@@ -71,7 +66,7 @@ class Recorder:
     """Whenever the process dies, the folder holds all up to the last `save`."""
 
     def __init__(self, folder: Path, body: str, control: Control) -> None:
-        claim_folder(folder)
+        claim(folder)
         try:  # Of two missions that start at once, one gets the folder.
             (folder / INSTANCE).touch(exist_ok=False)
         except FileExistsError:

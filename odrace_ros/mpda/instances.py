@@ -1,15 +1,14 @@
 """Instance files: our YAML, a CSV table, and the two published text formats. And plan files."""
 
-import json
 import math
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import yaml
 from pydantic import model_validator
 
 from odrace_ros.errors import InputError
-from odrace_ros.files import Model, find_config, read_text, read_yaml, validate
+from odrace_ros.files import Model, find_config, read_json, read_text, read_yaml, validate
 from odrace_ros.mpda.problem import Growth, Point, Positive, Problem, Task, Vehicle
 from odrace_ros.mpda.published import check_distances, parse_published
 from odrace_ros.mpda.schedule import Schedule, score
@@ -106,11 +105,7 @@ def instance_text(problem: Problem) -> str:
 
 def read_plan(path: Path, problem: Problem) -> Schedule:
     """Score a JSON file that holds the task orders, bare or under the key `plan`."""
-    text = read_text(path, MAX_BYTES)
-    try:
-        content: Any = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid JSON: {error}") from None
+    content = read_json(path, MAX_BYTES)
     if isinstance(content, dict):
         if content.get("version", VERSION) != VERSION:
             raise InputError(f"{path} has version {content['version']!r:.20}; this odrace reads version {VERSION}")

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from odrace_ros.errors import InputError
-from odrace_ros.files import replacing, write_text
+from odrace_ros.files import replacing, spreadsheet_cell, write_text
 from odrace_ros.mpda.instances import VERSION, instance_text
 from odrace_ros.mpda.schedule import Schedule
 from odrace_ros.mpda.solver import Result
@@ -55,17 +54,6 @@ def _listed(names: list[str], joint: str) -> str:
     return joint.join(names[:SUMMARY_TASKS]) + (f" and {more} more" if more > 0 else "")
 
 
-def claim_folder(folder: Path) -> None:
-    """Called before the search, so that a folder that will not do costs no result."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        taken = any(folder.iterdir())
-    except OSError as error:
-        raise InputError(f"{folder} cannot be used as a folder: {error.strerror}") from None
-    if taken:
-        raise InputError(f"{folder} is not empty; choose a new folder")
-
-
 def write_folder(folder: Path, schedule: Schedule) -> None:
     from odrace_ros.mpda import figures  # matplotlib is slow to import
 
@@ -73,7 +61,7 @@ def write_folder(folder: Path, schedule: Schedule) -> None:
     write_text(folder / "plan.json", json.dumps(facts(schedule), allow_nan=False) + "\n")
     write_text(folder / "instance.yaml", instance_text(problem))
     work = [
-        (_as_text(vehicle.name), _as_text(problem.tasks[visit.task].name), visit.arrival, visit.departure)
+        (vehicle.name, problem.tasks[visit.task].name, visit.arrival, visit.departure)
         for vehicle, visits in zip(problem.vehicles, schedule.visits, strict=True)
         for visit in visits
         if visit.works
@@ -88,12 +76,7 @@ def write_folder(folder: Path, schedule: Schedule) -> None:
             figure.savefig(file, format="png")
 
 
-def _as_text(name: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{name}" if name.startswith(("=", "+", "-", "@")) else name
-
-
 def _write_csv(path: Path, header: list[str], rows: Iterable[Sequence[object]]) -> None:
     text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows([header, *rows])
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(spreadsheet_cell, row) for row in (header, *rows))
     write_text(path, text.getvalue())

@@ -9,11 +9,10 @@ from odrace_ros.nodes.roster import Content, Roster
 from odrace_ros.odneat.agent import rejoin
 from odrace_ros.odneat.state import EVENT, SILENT
 from odrace_ros.results.writer import ResultWriter
-from odrace_ros.simulation.logbook import take_samples
+from odrace_ros.simulation.logbook import COUNTS, take_samples
 from odrace_ros.simulation.stage import Stage
 
 STATES_AT_A_TIME = 4  # More at once overflow DDS's buffers, and it takes seconds to send them again.
-TOTALS = ("earned", "controllers", "aborts", "genomes_received", "clonings")
 
 
 class Archive:
@@ -39,7 +38,7 @@ class Archive:
     def lose(self, robot: int) -> None:
         """The robot's population goes back to our copy. Its totals must not, or its score would be wrong."""
         agent, sample = self.agents[robot], self.samples[robot]
-        for name in TOTALS:
+        for name in ("earned", *COUNTS):
             agent[name] = sample[name]
         agent.cycle = sample["cycles_run"]
         rejoin(agent)

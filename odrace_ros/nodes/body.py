@@ -6,6 +6,7 @@ from pathlib import Path
 
 from odrace_ros.bodies.availability import require
 from odrace_ros.errors import OdraceError
+from odrace_ros.folders import new_folder
 from odrace_ros.nodes.archive import Archive
 from odrace_ros.nodes.brain import Brain
 from odrace_ros.nodes.diagnostics import Diagnostics, Health, drop_counts
@@ -19,14 +20,14 @@ from odrace_ros.nodes.parameters import ConfiguredNode
 from odrace_ros.nodes.relay import Relay
 from odrace_ros.nodes.roster import Roster
 from odrace_ros.nodes.runtime import Every, Runtime, run_process
-from odrace_ros.nodes.supervision import is_launched, is_watched, post_status
+from odrace_ros.nodes.supervision import is_launched, is_watched, post_status, progress_of
 from odrace_ros.nodes.topics import Sensors
 from odrace_ros.odneat.rules import GRIPPER
 from odrace_ros.results.recording import frame_of
 from odrace_ros.results.result import Result
 from odrace_ros.results.summary import gate_errors
 from odrace_ros.results.tables import next_sample
-from odrace_ros.results.writer import ResultWriter, new_folder
+from odrace_ros.results.writer import ResultWriter
 from odrace_ros.settings import PERIOD
 from odrace_ros.simulation.stage import Stage
 
@@ -45,7 +46,7 @@ class Experiment:
         self._present, self._rewards = stage.world.robots["present"], stage.world.robots["reward"]
         self._sensed = stage.world.robots["sensed"][:, : spec.anatomy.inputs - 1]
         self._speed, self._mark = 0.0, (time.monotonic(), stage.cycle)
-        self._sampled, self._losses_at_a_stop = stage.cycle, 0
+        self._losses_at_a_stop = 0
 
         self._lock_step = LockStep(node, robots, spec.anatomy.outputs > GRIPPER, options.stamped)
         self._relay = Relay(node, robots)
@@ -85,7 +86,7 @@ class Experiment:
                 self._measure_speed()
                 self._post_status()
             if sampling:
-                self._add_samples()
+                self._writer.add_samples(self._archive.samples)
                 sample_due = next_sample(settings, stage.cycle) if stage.cycle < end else end
             if saving and not self._losses_at_a_stop:
                 self._writer.checkpoint(stage.cycle, self._archive.state)
@@ -120,17 +121,12 @@ class Experiment:
         self._losses_at_a_stop += self._runtime.interrupted
         self._archive.lose(robot)
 
-    def _add_samples(self) -> None:
-        if self._sampled != self._stage.cycle:
-            self._sampled = self._stage.cycle
-            self._writer.add_samples(self._archive.samples)
-
     def _conclude(self) -> Result | None:
         self._archive.collect(self._roster, with_state=True)
         if self._losses_at_a_stop:
             return None
         self._post_status()
-        self._add_samples()
+        self._writer.add_samples(self._archive.samples)
         self._writer.checkpoint(self._stage.cycle, self._archive.state)
         facts = {"timeouts": self._roster.timeouts, "repeatable": self._writer.manifest.repeatable}
         return self._writer.conclude(self._archive.agents, gate_errors(self._stage.world.arena) | facts)
@@ -140,12 +136,8 @@ class Experiment:
         self._speed, self._mark = (cycle - self._mark[1]) * PERIOD / (now - self._mark[0]), (now, cycle)
 
     def _post_status(self) -> None:
-        cycle, samples = self._stage.cycle, self._archive.samples
-        rows = [
-            dict(zip(samples.dtype.names, row, strict=True)) | {"live": robot in self._roster.live, "present": present}
-            for robot, (row, present) in enumerate(zip(samples.tolist(), self._present.tolist(), strict=True))
-        ]
-        post_status({"cycle": cycle, "speed": self._speed, "robots": rows})
+        samples, present = self._archive.samples, self._present.tolist()
+        post_status(progress_of(self._stage.cycle, self._speed, samples, self._roster.live, present=present))
 
     def _health(self) -> Health:
         missing = self._roster.missing()

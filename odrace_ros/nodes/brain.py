@@ -95,8 +95,7 @@ class Brain:
 
 
 def owner_of(spec: Spec, robot: int) -> Array:
-    identity = {key: value for key, value in spec.identity().items() if key not in ("hours", "record")}
-    return np.array([zlib.crc32(json.dumps(identity, sort_keys=True).encode()), robot])
+    return np.array([zlib.crc32(json.dumps(spec.conditions(), sort_keys=True).encode()), robot])
 
 
 def as_state_file(state: bytes, owner: Array) -> bytes:

@@ -12,7 +12,7 @@ from std_msgs.msg import String
 
 from firmware_bridge import Driver, Link, State
 from firmware_bridge.driver import EMERGENCY
-from odrace_ros.files import Model, read_yaml, validate
+from odrace_ros.files import Model, read_yaml, validate, write_text
 from odrace_ros.fleet.file import Pose
 from odrace_ros.fleet.poses import Marker, compose
 from odrace_ros.fleet.report import Report, Station, rounded, sensed_in
@@ -163,9 +163,7 @@ class Bridge:
     def _remember(self) -> None:
         if (text := self._memory.model_dump_json()) != self._saved:
             with suppress(OSError):
-                draft = self._file.with_suffix(".part")
-                draft.write_text(text)
-                draft.replace(self._file)
+                write_text(self._file, text, durable=False)
                 self._saved = text
 
     def _close(self) -> None:

@@ -56,10 +56,6 @@ def _range(header: Header, nearness: float) -> Range:
 
 
 def _battery(header: Header, volts: float | None) -> BatteryState:
-    message = BatteryState(header=header, present=True)
-    for field in ("voltage", "percentage", "temperature", "current", "charge", "capacity", "design_capacity"):
-        setattr(message, field, math.nan)
-    if volts is not None:
-        message.voltage = volts
-        message.percentage = min(max((volts - EMPTY_VOLTS) / (FULL_VOLTS - EMPTY_VOLTS), 0.0), 1.0)
-    return message
+    if volts is None:
+        return topics.battery_state(header)
+    return topics.battery_state(header, volts, min(max((volts - EMPTY_VOLTS) / (FULL_VOLTS - EMPTY_VOLTS), 0.0), 1.0))

@@ -9,7 +9,7 @@ from typing import Any
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.publisher import Publisher
-from sensor_msgs.msg import BatteryState, Illuminance, Range
+from sensor_msgs.msg import Illuminance, Range
 from std_msgs.msg import Header
 
 from odrace_ros.nodes import topics
@@ -28,7 +28,10 @@ class DriverTopics:
 
     def __init__(self, node: Node, stage: Stage) -> None:
         self._node, self._stage, self._robots = node, stage, stage.world.robots
-        self._builders: dict[Topic, Build] = {topics.ODOM: self._odometry, topics.BATTERY: _battery}
+        self._builders: dict[Topic, Build] = {
+            topics.ODOM: self._odometry,
+            topics.BATTERY: lambda header, _: topics.battery_state(header, percentage=1.0),
+        }
         for bearing, near, light in zip(EPUCK_BEARINGS, topics.PROXIMITY, topics.LIGHT, strict=True):
             if sensors := self._facing(bearing, PROXIMITY, WALLS, ROBOTS):
                 self._builders[near] = partial(self._range, sensors)
@@ -84,9 +87,3 @@ class DriverTopics:
 
     def _illuminance(self, sensor: int, header: Header, robot: int) -> Illuminance:
         return Illuminance(header=header, illuminance=float(self._robots[robot].readings[sensor]))
-
-
-def _battery(header: Header, robot: int) -> BatteryState:
-    """A simulated battery stays full. NaN is the message's word for not measured."""
-    unmeasured = dict.fromkeys(("voltage", "temperature", "current", "charge", "capacity", "design_capacity"), math.nan)
-    return BatteryState(header=header, present=True, percentage=1.0, **unmeasured)

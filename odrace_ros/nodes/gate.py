@@ -33,6 +33,7 @@ from odrace_ros.nodes.parameters import ConfiguredNode
 from odrace_ros.nodes.relay import Relay
 from odrace_ros.nodes.roster import LINGER_SECONDS, Content
 from odrace_ros.nodes.runtime import Every, Runtime, run_process
+from odrace_ros.nodes.supervision import progress_of
 from odrace_ros.nodes.topics import GRIPPER, WHATEVER_CAME, Sensors, SensorsPublisher
 from odrace_ros.odneat.packets import open_envelope
 from odrace_ros.results.summary import gate_errors
@@ -196,13 +197,12 @@ class Gate:
         else:
             self._log.flush_if_due()
         if self._ticks % QUESTION_CYCLES == 0:
-            samples, holds = self._ledger.samples, self._herald.holds
-            rows = [
-                dict(zip(samples.dtype.names or (), row, strict=True))
-                | {"live": robot in self._roster.live, "present": not holds[robot], "holds": holds[robot]}
-                for robot, row in enumerate(samples.tolist())
-            ]
-            self._herald.post({"cycle": self._stage.cycle, "speed": self._speed, "robots": rows})
+            self._post_status()
+
+    def _post_status(self) -> None:
+        samples, live, holds = self._ledger.samples, self._roster.live, self._herald.holds
+        present = [not own for own in holds]
+        self._herald.post(progress_of(self._stage.cycle, self._speed, samples, live, present=present, holds=holds))
 
     def _conclude(self) -> None:
         runtime = self._runtime

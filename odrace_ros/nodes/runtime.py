@@ -13,7 +13,7 @@ import rclpy
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from odrace_ros.errors import OdraceError
+from odrace_ros.errors import OdraceError, exit_status, explain
 from odrace_ros.nodes.supervision import INTERRUPTED, is_orphan, post_status
 
 try:
@@ -115,7 +115,7 @@ def run_process(work: Callable[[], object]) -> NoReturn:
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except (OdraceError, OSError) as error:
-        if not post_status({"failure": str(error)}):
-            print(f"odrace: {error}", file=sys.stderr)
-        sys.exit(error.exit_status if isinstance(error, OdraceError) else 1)
+        if not post_status({"failure": explain(error)}):
+            print(f"odrace: {explain(error)}", file=sys.stderr)
+        sys.exit(exit_status(error))
     sys.exit(0)

@@ -2,8 +2,11 @@
 
 import json
 import os
+from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import Any
+
+from odrace_ros.files import write_text
 
 PARENT = "ODRACE_PARENT"
 """The process id of the launcher. It holds the domain, and a node ends when it is gone."""
@@ -32,14 +35,25 @@ def is_watched() -> bool:
     return STATUS in os.environ
 
 
+def progress_of(
+    cycle: int, speed: float, samples: Any, live: Container[int], **columns: Sequence[Any]
+) -> dict[str, Any]:
+    """The status of a running swarm. Each robot's row has its sample, and its entry of each column."""
+    rows = [
+        dict(zip(samples.dtype.names, sample, strict=True))
+        | {"live": robot in live}
+        | {name: column[robot] for name, column in columns.items()}
+        for robot, sample in enumerate(samples.tolist())
+    ]
+    return {"cycle": cycle, "speed": speed, "robots": rows}
+
+
 def post_status(status: dict[str, Any]) -> bool:
     """Returns whether the launcher has it. The file is only for show, so it need not reach the disk."""
     if not is_watched():
         return False
-    draft = Path(os.environ[STATUS] + ".part")
     try:
-        draft.write_text(json.dumps(status))
-        draft.replace(os.environ[STATUS])
+        write_text(Path(os.environ[STATUS]), json.dumps(status), durable=False)
     except OSError:
         return False
     return True

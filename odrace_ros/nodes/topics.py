@@ -16,7 +16,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import BatteryState, Illuminance, Range
-from std_msgs.msg import Bool, Float32, Float64MultiArray, MultiArrayDimension, String, UInt8MultiArray
+from std_msgs.msg import Bool, Float32, Float64MultiArray, Header, MultiArrayDimension, String, UInt8MultiArray
 from visualization_msgs.msg import MarkerArray
 
 from odrace_ros.nodes.options import MAX_NODES
@@ -152,3 +152,9 @@ def stamp_at(time: float) -> Time:
 def base_frame(name: str) -> str:
     """Frames are prefixed, on one shared /tf."""
     return f"{name}/base_link"
+
+
+def battery_state(header: Header, voltage: float = math.nan, percentage: float = math.nan) -> BatteryState:
+    """NaN is the message's word for not measured."""
+    unmeasured = dict.fromkeys(("temperature", "current", "charge", "capacity", "design_capacity"), math.nan)
+    return BatteryState(header=header, present=True, voltage=voltage, percentage=percentage, **unmeasured)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TextIO
 
 from odrace_ros.errors import InputError
+from odrace_ros.files import naming
 
 BUFFER_BYTES = 1 << 20
 
@@ -33,7 +34,7 @@ class Journal:
         """Returns the length of the file, all of which is now on the disk."""
         if text := self._buffer.getvalue():
             member = gzip.compress(text.encode(), compresslevel=1, mtime=0)
-            with self.path.open("ab") as file:
+            with naming(self.path), self.path.open("ab") as file:
                 file.truncate(self.length)  # A full disk may have cut the last member short.
                 file.write(member)
                 file.flush()

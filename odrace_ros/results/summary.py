@@ -5,7 +5,7 @@ from typing import Any
 from odrace_ros.compiled.records import Array, Record
 from odrace_ros.odneat.genes import best_slot, digest, members_of
 from odrace_ros.simulation.controllers import Controller
-from odrace_ros.simulation.logbook import take_samples
+from odrace_ros.simulation.logbook import COUNTS, take_samples
 from odrace_ros.simulation.spec import Spec
 
 
@@ -23,7 +23,7 @@ def group_totals(agents: Array, controllers: list[Controller]) -> dict[str, Any]
     return {
         "robot_steps": int(rows["cycles_run"].sum()),
         "mean_fitness": float(rows["fitness"].mean()),
-        **{name: int(rows[name].sum()) for name in ("controllers", "aborts", "genomes_received", "clonings")},
+        **{name: int(rows[name].sum()) for name in COUNTS},
         "mutations_without_room": int(agents["breeder"]["full"].sum()),
         "events_lost": int(agents["events_lost"].sum()),
         "digest": digest(controller.members for controller in controllers),

@@ -1,11 +1,9 @@
 """Writing a result folder. Whenever the process dies, the folder holds its last checkpoint whole."""
 
-import fcntl
-import os
 import time
 from collections.abc import Mapping
+from contextlib import ExitStack
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +12,8 @@ import yaml
 from odrace_ros import __version__
 from odrace_ros.compiled.records import Array
 from odrace_ros.errors import InputError
-from odrace_ros.files import replacing, write_text
+from odrace_ros.files import DRAFT, replacing, write_text
+from odrace_ros.folders import check_unused, holding
 from odrace_ros.results.checkpoint import Checkpoint
 from odrace_ros.results.journal import Journal, open_journal
 from odrace_ros.results.recording import RECORDING, Frame, FrameEncoder
@@ -28,52 +27,29 @@ from odrace_ros.simulation.spec import Spec, code_hash
 SAME_PHYSICS = {"fast", "arena"}
 
 
-def new_folder(label: str) -> Path:
-    """Make a folder under results/ that no other run has."""
-    stem = f"results/{datetime.now():%Y%m%d-%H%M%S}-{label}"
-    for attempt in count(1):
-        folder = Path(stem if attempt == 1 else f"{stem}-{attempt}")
-        try:
-            folder.mkdir(parents=True)
-        except FileExistsError:
-            continue
-        break
-    return folder
-
-
 def check_free(folder: Path, resume: bool) -> None:
     """Raise unless a run may write there."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, not a folder")
-    if (folder / MANIFEST).exists():
-        if not resume:
-            raise InputError(f"{folder} holds a result already. Continue it with --resume, or choose another --out")
-    elif folder.exists() and any(path.suffix != ".part" for path in folder.iterdir()):
-        raise InputError(f"{folder} is not empty, and is no result folder. Choose another --out")
+    check_unused(folder, MANIFEST)
+    if (folder / MANIFEST).exists() and not resume:
+        raise InputError(f"{folder} holds a result already. Continue it with --resume, or choose another --out")
 
 
 class ResultWriter:
     """A context manager that holds the folder against other runs. `resumed` is the checkpoint to go on from, if any."""
 
     def __init__(self, folder: Path, spec: Spec, body: str, resume: bool = False, gate: str | None = None) -> None:
-        check_free(folder, resume)
-        folder.mkdir(parents=True, exist_ok=True)
         self.folder, self.spec = folder, spec
-        self._lock = os.open(folder, os.O_RDONLY)
-        try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        with ExitStack() as held:
+            held.enter_context(holding(folder, MANIFEST))
+            check_free(folder, resume)
             self._begin(body, gate or spec.settings.infrared.gate)
-        except BaseException as error:
-            os.close(self._lock)
-            if isinstance(error, BlockingIOError):
-                raise InputError(f"{folder} is in use by another run") from None
-            raise
+            self._held = held.pop_all()
 
     def __enter__(self) -> "ResultWriter":
         return self
 
     def __exit__(self, *exception: object) -> None:
-        os.close(self._lock)
+        self._held.close()
 
     def _begin(self, body: str, gate: str) -> None:
         self.manifest = Manifest(
@@ -93,8 +69,8 @@ class ResultWriter:
             name: Journal(self.folder / name, lengths.get(name, 0), HEADERS.get(name, ""))
             for name in (SERIES, EVENTS, RECORDING)
         }
-        self._frames, self._saved_at = FrameEncoder(), time.monotonic()
-        for draft in self.folder.rglob(".*.part"):
+        self._frames, self._saved_at, self._sampled = FrameEncoder(), time.monotonic(), self.manifest.cycle
+        for draft in self.folder.rglob(f".*{DRAFT}"):
             draft.unlink()
         write_text(
             self.folder / "settings.yaml", yaml.safe_dump(self.spec.settings.model_dump(mode="json"), sort_keys=False)
@@ -118,7 +94,10 @@ class ResultWriter:
         write_text(self.folder / MANIFEST, self.manifest.model_dump_json(indent=1))
 
     def add_samples(self, samples: Array) -> None:
-        self._journals[SERIES].write(series_rows(samples))
+        """The rows of one cycle, unless it has them: a stop may fall on a cycle that was sampled anyway."""
+        if (cycle := samples["cycle"][0]) != self._sampled:
+            self._journals[SERIES].write(series_rows(samples))
+            self._sampled = cycle
 
     def add_events(self, events: Array) -> None:
         self._journals[EVENTS].write(event_rows(events))

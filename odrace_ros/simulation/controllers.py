@@ -1,13 +1,12 @@
 """Controller files: a robot's population as JSON, with the genome to run marked."""
 
-import json
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
 from odrace_ros.errors import InputError
-from odrace_ros.files import Model, read_text, validate
+from odrace_ros.files import Model, read_json, validate
 from odrace_ros.settings.evolution import Network
 
 MAX_BYTES = 16 << 20
@@ -42,10 +41,7 @@ class Controller(Model):
 def read_controller(path: Path) -> Controller:
     """The chosen genome of a controller file, a population file or a result folder."""
     file = path / BEST if path.is_dir() else path
-    try:
-        content = json.loads(read_text(file, MAX_BYTES))
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"{file} is not a controller file: {error}") from None
+    content = read_json(file, MAX_BYTES)
     if not isinstance(content, dict) or content.get("format") != "odrace-controller":
         raise InputError(f"{file} is not a controller file; a result folder has one, named {BEST}")
     return validate(Controller, content, file).alone()

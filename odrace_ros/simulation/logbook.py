@@ -25,6 +25,7 @@ SAMPLE = record(
     hidden="i8",
     links="i8",
 )
+COUNTS = ("controllers", "aborts", "genomes_received", "clonings")
 
 
 @compiled

@@ -100,6 +100,10 @@ class Spec(Model):
         controller = self.controller and _short_hash(self.controller.model_dump_json())
         return settings | {"task": self.task.name, "source": _short_hash(self.source), "controller": controller}
 
+    def conditions(self) -> dict[str, Any]:
+        """The identity, less what may change when a run goes on."""
+        return {key: value for key, value in self.identity().items() if key not in ("hours", "record")}
+
     def key(self) -> str:
         """Equal for two runs only if they have the same settings, task, controller and code."""
         return _short_hash(json.dumps([self.identity(), code_hash()], sort_keys=True))

@@ -16,7 +16,7 @@ from odrace_ros.tasks.hook import UPDATE, compiled_hook, explain_failure, plain_
 from odrace_ros.world.build import new_world
 from odrace_ros.world.layout import SOURCE_NAMES
 from odrace_ros.world.motion import actuate_all, move
-from odrace_ros.world.placement import enter, leave, set_poses
+from odrace_ros.world.placement import enter, leave, poses_of, set_poses
 
 
 class Stage:
@@ -90,9 +90,7 @@ class Stage:
         set_poses(self.world, np.ascontiguousarray(poses, float))
 
     def poses(self) -> Array:
-        """A row of x, y and heading for each robot."""
-        robots = self.world.robots
-        return np.column_stack([robots["x"], robots["y"], np.arctan2(robots["sin"], robots["cos"])])
+        return poses_of(self.world)
 
     def contacts(self) -> list[list[int]]:
         """For each robot, those that it hears in this cycle."""

@@ -6,8 +6,8 @@ from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import Any
 
-from odrace_ros.errors import InputError, OdraceError
-from odrace_ros.study.job import Job, explain, run_packed, unpack
+from odrace_ros.errors import InputError, OdraceError, explain
+from odrace_ros.study.job import Job, run_packed, unpack
 
 
 def _connect(scheduler: str) -> Any:

@@ -2,36 +2,51 @@
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
 from odrace_ros.errors import InputError
 from odrace_ros.results.recording import RECORDING, Frame, frame_of
 from odrace_ros.results.result import Result
 from odrace_ros.simulation.simulator import Simulator
-from odrace_ros.simulation.spec import Spec, code_hash
+from odrace_ros.simulation.spec import code_hash
+from odrace_ros.simulation.stage import Stage
 
 
-def can_simulate(result: Result) -> bool:
-    return result.manifest.repeatable and result.manifest.code == [code_hash()]
+def is_simulated(result: Result) -> bool:
+    return result.manifest.repeatable or not result.manifest.journals.get(RECORDING)
 
 
 def frames_of(result: Result, cycles: range) -> Iterator[Frame]:
-    if can_simulate(result):
-        return simulated(result.spec, cycles)
-    if not result.manifest.journals.get(RECORDING):
-        raise InputError(
-            f"{result.folder} has no recording, and this code would not go through the same run. "
-            f"Replay it with the odrace that made it ({result.manifest.odrace}, code {'+'.join(result.manifest.code)})"
-        )
-    return recorded(result.frames(), cycles)
+    """May raise after its last frame, so keep nothing until then."""
+    if not is_simulated(result):
+        yield from recorded(result.frames(), cycles)
+        return
+    simulator = Simulator(result.spec)
+    yield from simulated(simulator, cycles)
+    if not (result.manifest.repeatable and result.manifest.code == [code_hash()]):
+        _confirm(simulator, result)
 
 
-def simulated(spec: Spec, cycles: range) -> Iterator[Frame]:
+def simulated(simulator: Simulator, cycles: range) -> Iterator[Frame]:
     """A cycle's poses are those at its start. Its contacts and scenery are known once it has run."""
-    simulator = Simulator(spec)
     for cycle in cycles:
         simulator.run_to(cycle)
         poses = frame_of(simulator.stage)["poses"]
         simulator.run_to(cycle + 1)
         yield frame_of(simulator.stage) | {"cycle": cycle, "poses": poses}
+
+
+def _confirm(simulator: Simulator, result: Result) -> None:
+    """Other code made the run. This code went through the same one if every robot ends on the very same spot."""
+    stored = Stage(result.spec)
+    if checkpoint := result.checkpoint():
+        checkpoint.restore(stored.state())
+        simulator.run_to(checkpoint.cycle)
+    if not (checkpoint and np.array_equal(stored.poses(), simulator.stage.poses())):
+        raise InputError(
+            f"{result.folder} has no recording, and this code does not go through the same run. "
+            f"Replay it with the odrace that made it ({result.manifest.odrace}, code {'+'.join(result.manifest.code)})"
+        )
 
 
 def recorded(frames: Iterable[Frame], cycles: Iterable[int]) -> Iterator[Frame]:

@@ -11,8 +11,9 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from zipfile import ZipFile
 
-from odrace_ros.errors import OdraceError
+from odrace_ros.errors import OdraceError, explain
 from odrace_ros.experiment import run_spec
+from odrace_ros.files import DRAFT
 from odrace_ros.simulation.logbook import take_samples
 from odrace_ros.simulation.simulator import Simulator
 from odrace_ros.simulation.spec import Spec, code_hash
@@ -59,10 +60,6 @@ def _run(spec: Spec, folder: Path, body: str) -> None:
         run_swarm(spec, folder, body, resume=True)
 
 
-def explain(error: BaseException) -> str:
-    return str(error) if isinstance(error, OdraceError | OSError) else f"{type(error).__name__}: {error}"
-
-
 def run_packed(job: Job) -> bytes | str:
     """For a worker that shares no disk with the study: the result folder as a zip file, or what went wrong."""
     with _ONE_AT_A_TIME, TemporaryDirectory(prefix="odrace-") as scratch:
@@ -72,7 +69,7 @@ def run_packed(job: Job) -> bytes | str:
 
 def unpack(packed: bytes, folder: Path) -> None:
     """The folder appears whole or not at all. It takes the place of an unfinished try at the same run."""
-    draft = folder.with_name(f".{folder.name}.part")
+    draft = folder.with_name(f".{folder.name}{DRAFT}")
     shutil.rmtree(draft, ignore_errors=True)
     ZipFile(io.BytesIO(packed)).extractall(draft)
     shutil.rmtree(folder, ignore_errors=True)

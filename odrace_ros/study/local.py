@@ -16,11 +16,6 @@ from odrace_ros.study.job import Job, run_job
 TRIES = 2
 
 
-def cores() -> int:
-    """Those that this process may use, which under a batch system are fewer than the machine's."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _serve(pipe: Connection, folder: Path) -> None:
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     with suppress(KeyboardInterrupt, EOFError, ConnectionError):

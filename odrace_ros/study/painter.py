@@ -11,8 +11,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import EllipseCollection, LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from PIL import Image
 
+from odrace_ros.compiled.records import Array
 from odrace_ros.results.recording import Frame
 from odrace_ros.settings import PERIOD
 from odrace_ros.study.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, VERMILION
@@ -63,26 +63,26 @@ class Painter:
         self._plot.set_title(title, loc="left", pad=5, fontsize=8)
         self._size, self._radius, self._dots = size, radius, dots
         self._layers = [self._scenery, *layers, self._trails, self._links, self._robots, self._clock]
-        self._past: deque[list[Any]] = deque(maxlen=TRAIL_FRAMES)
+        self._past: deque[Array] = deque(maxlen=TRAIL_FRAMES)
         self._drawn: list[Artist] = []
         self._background = None
 
-    def paint(self, frame: Frame) -> Image.Image:
-        """Afterwards `figure` holds this frame, for saving as a still."""
+    def paint(self, frame: Frame) -> Array:
+        """RGBA pixels, valid until the next call. Until then `figure` holds this frame, for saving as a still."""
         if self._background is None:
             self._add_key(frame)
             self._canvas.draw()
             self._background = self._canvas.copy_from_bbox(self.figure.bbox)
         for artist in self._drawn:
             artist.remove()
-        self._past.append(frame["poses"])
+        self._past.append(np.array([pose[:2] if pose else (np.nan, np.nan) for pose in frame["poses"]]))
         self._drawn = [artist for layer in self._layers for artist in layer(self._plot, frame)]
         self._canvas.restore_region(self._background)
         for artist in self._drawn:
             artist.set_zorder(1)
         for artist in (*self._drawn, *self._plot.spines.values()):
             self._plot.draw_artist(artist)
-        return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
+        return np.asarray(self._canvas.buffer_rgba())
 
     def _add_key(self, frame: Frame) -> None:
         scenery = [look for name, look in SCENERY.items() if frame.get("scenery", {}).get(name)]
@@ -105,7 +105,7 @@ class Painter:
                 yield discs(plot, things[:, :2], things[:, 2], facecolors=colour)
 
     def _trails(self, plot: Axes, frame: Frame) -> Iterable[Artist]:
-        paths = [[pose[:2] if pose else (np.nan, np.nan) for pose in own] for own in zip(*self._past, strict=False)]
+        paths = np.stack(self._past, axis=1)
         yield lines(plot, paths, colors=BLUE, linewidths=0.7, alpha=0.35)
 
     def _links(self, plot: Axes, frame: Frame) -> Iterable[Artist]:

@@ -1,19 +1,21 @@
 """An animation, or a still, of a stretch of a run."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import matplotlib
-from PIL import Image
 
+from odrace_ros.compiled.records import Array
 from odrace_ros.errors import InputError
 from odrace_ros.files import replacing
 from odrace_ros.results.recording import Frame
 from odrace_ros.results.result import Result
 from odrace_ros.settings import CYCLES_PER_HOUR, PERIOD, cycles_in
 from odrace_ros.study.frames import frames_of
+from odrace_ros.study.gif import write_gif
 from odrace_ros.study.painter import Layer, Painter
 from odrace_ros.study.style import STYLE
 
@@ -69,17 +71,21 @@ def animate(
     suffix = out.suffix.lower()
     if suffix not in FORMATS:
         raise InputError(f"{out}: the name must end in {', '.join(FORMATS)}")
-    pictures: list[Image.Image] = []
-    for frame in frames:
-        picture = painter.paint(frame)
-        pictures.append(picture.quantize(method=Image.Quantize.FASTOCTREE) if suffix == ".gif" else Image.Image())
-        progress(len(pictures))
-    if not pictures:
-        raise InputError("the recording has no frame in that stretch")
+    count = 0
+
+    def pictures() -> Iterator[Array]:
+        nonlocal count
+        for count, frame in enumerate(frames, 1):
+            yield painter.paint(frame)
+            progress(count)
+        if not count:
+            raise InputError("the recording has no frame in that stretch")
+
     out.parent.mkdir(parents=True, exist_ok=True)
     with replacing(out) as file:
         if suffix == ".gif":
-            pictures[0].save(file, "GIF", save_all=True, append_images=pictures[1:], duration=milliseconds, loop=0)
+            write_gif(file, pictures(), milliseconds)
         else:
+            deque(pictures(), maxlen=0)
             painter.figure.savefig(file, format=suffix[1:], dpi=300)
-    return len(pictures)
+    return count

@@ -3,7 +3,6 @@
 import base64
 import io
 import math
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,8 +13,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from odrace_ros import __version__
-from odrace_ros.errors import InputError
-from odrace_ros.files import write_text
+from odrace_ros.files import spreadsheet_cell, write_text
+from odrace_ros.folders import claim
 from odrace_ros.settings import flatten
 from odrace_ros.study.choice import compared_factors
 from odrace_ros.study.drawings import best_networks, genome_flow, median_runs
@@ -71,9 +70,7 @@ def write_report(
 
 def _clear(folder: Path) -> None:
     """A report replaces an earlier report, and nothing else."""
-    if folder.exists() and not (folder / MARK).exists() and (folder.is_file() or any(folder.iterdir())):
-        raise InputError(f"{folder} exists and is no report. Choose another --out")
-    folder.mkdir(parents=True, exist_ok=True)
+    claim(folder, MARK)
     (folder / MARK).touch()
     for part in ("figures", "tables"):
         (folder / part).mkdir(exist_ok=True)
@@ -83,12 +80,7 @@ def _clear(folder: Path) -> None:
 
 
 def as_csv(table: pd.DataFrame) -> str:
-    """A spreadsheet would run text that starts like a formula, so that gets an apostrophe first."""
-
-    def as_text(cell: Any) -> Any:
-        return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[-+=@]|[\t\r]", cell) else cell
-
-    texts = {name: table[name].map(as_text) for name in table.select_dtypes(exclude="number")}
+    texts = {name: table[name].map(spreadsheet_cell) for name in table.select_dtypes(exclude="number")}
     return table.assign(**texts).to_csv(index=False, lineterminator="\r\n")
 
 

@@ -1,20 +1,20 @@
 """Doing the runs that a study folder lacks."""
 
-import fcntl
-import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from odrace_ros.cores import cores
 from odrace_ros.errors import InputError
+from odrace_ros.folders import holding
 from odrace_ros.results.result import Result
 from odrace_ros.simulation.spec import code_hash
 from odrace_ros.study.cluster import run_on_cluster
 from odrace_ros.study.index import INDEX, RUNS, write_index
 from odrace_ros.study.job import Job, compile_for
-from odrace_ros.study.local import cores, run_locally
+from odrace_ros.study.local import run_locally
 from odrace_ros.study.plan import FAST, read_plan
 
 Progress = Callable[[int], AbstractContextManager[Callable[[int], object]]]
@@ -45,7 +45,7 @@ def run_study(
     if jobs is not None and (scheduler or jobs < 1):
         raise InputError("give either --jobs or --scheduler" if scheduler else "--jobs must be at least 1")
     plan, folder = read_plan(config, set, seeds=seeds, body=body), Path(out).resolve()
-    with _holding(folder):
+    with holding(folder, INDEX):
         earlier = write_index(folder, plan.index)
         missing = {name: spec for name, spec in plan.specs.items() if not _is_finished(folder / RUNS / name)}
         outcome = Outcome(len(plan.specs), len(plan.specs) - len(missing), earlier)
@@ -72,21 +72,3 @@ def _is_finished(folder: Path) -> bool:
         return Result(folder).manifest.finished
     except InputError:
         return False
-
-
-@contextmanager
-def _holding(folder: Path) -> Iterator[None]:
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file, not a folder")
-    if not (folder / INDEX).exists() and any(path.suffix != ".part" for path in folder.glob("*")):
-        raise InputError(f"{folder} is not empty, and is no study folder. Choose another --out")
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"{folder} is in use by another study") from None
-        yield
-    finally:
-        os.close(lock)

@@ -14,15 +14,14 @@ from odrace_ros.fleet.file import Fleet, read_fleet
 from odrace_ros.fleet.fitting import experiment_of
 from odrace_ros.fleet.ledger import BODY, FLEET, keep_fleet
 from odrace_ros.fleet.ports import require_answers
+from odrace_ros.folders import claim, new_folder
 from odrace_ros.mission.floor import Floor
 from odrace_ros.mission.record import MISSION, MissionResult
 from odrace_ros.mission.spec import MissionSpec, Search
 from odrace_ros.mission.stage import world_of
 from odrace_ros.mpda import read_instance
-from odrace_ros.mpda.output import claim_folder
 from odrace_ros.nodes.domain import Domain
 from odrace_ros.nodes.fleet_domain import FleetDomain
-from odrace_ros.results.writer import new_folder
 from odrace_ros.simulation.controllers import read_controller
 from odrace_ros.swarm.physical import body_processes, station_of
 from odrace_ros.swarm.processes import Process, check_processes, hosts, node_process
@@ -109,7 +108,7 @@ class Mission:
         if self._station:
             require_answers(self._station.fleet.robots_on(self._station.host))
         folder = self._request.out or new_folder("mission")
-        claim_folder(folder)
+        claim(folder)
         return folder
 
     def describe(self, folder: Path, scratch: Path) -> list[Process]:

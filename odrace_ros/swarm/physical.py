@@ -16,11 +16,12 @@ from odrace_ros.fleet.fitting import calibration_steps, experiment_of, fit
 from odrace_ros.fleet.ledger import BODY, FLEET, check_continuation, keep_fleet, state_file
 from odrace_ros.fleet.ports import load_calibration, require_answers, stop_all
 from odrace_ros.fleet.report import Station
+from odrace_ros.folders import new_folder
 from odrace_ros.nodes.brain import StateFile
 from odrace_ros.nodes.domain import Domain
 from odrace_ros.nodes.fleet_domain import FleetDomain
 from odrace_ros.results.result import MANIFEST, Result
-from odrace_ros.results.writer import ResultWriter, new_folder
+from odrace_ros.results.writer import ResultWriter
 from odrace_ros.settings import robot_name
 from odrace_ros.simulation.spec import Spec
 from odrace_ros.swarm.processes import Process, check_processes, node_process
@@ -136,7 +137,7 @@ class FleetRun:
         """The result, on the host that runs the gate. Raises KeyboardInterrupt if it was stopped early."""
         held = nullcontext() if self.leads else self._writer(folder, True)
         with held, TemporaryDirectory(prefix="odrace-") as name:
-            supervisor = Supervisor(domain, Path(name), lambda status: "cycle" in status and progress(status), log)
+            supervisor = Supervisor(domain, Path(name), progress, log)
             if not supervisor.run(self.describe(folder, Path(name))).get("finished"):
                 raise KeyboardInterrupt
         return Result(folder) if self.leads else None

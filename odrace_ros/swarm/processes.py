@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from odrace_ros.compiled.cache import PACKAGE
+from odrace_ros.cores import cores
 from odrace_ros.errors import InputError
 from odrace_ros.nodes.domain import Domain
 from odrace_ros.nodes.options import BodyOptions
@@ -50,7 +51,7 @@ def check_processes(processes: int | None) -> None:
 def hosts(module: str, robots: int, parameters: Mapping[str, Any], processes: int | None = None) -> list[Process]:
     """The processes that host a node for each robot: one each in a small swarm, and about one a core in a large one."""
     if processes is None:
-        processes = robots if robots <= A_PROCESS_EACH else min(max(os.cpu_count() or 2, 2), MAX_PROCESSES)
+        processes = robots if robots <= A_PROCESS_EACH else min(max(cores(), 2), MAX_PROCESSES)
     size = math.ceil(robots / processes)
     groups = [range(robots)[first : first + size] for first in range(0, robots, size)]
     return [

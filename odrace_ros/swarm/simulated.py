@@ -57,7 +57,7 @@ def run_swarm(
     checked = checked_options(spec, body, processes, out=str(folder), resume=resume, **options)
     check_free(Path(folder), resume)
     with TemporaryDirectory(prefix="odrace-") as name:
-        supervisor = Supervisor(domain, Path(name), lambda status: "cycle" in status and progress(status), log)
+        supervisor = Supervisor(domain, Path(name), progress, log)
         supervisor.run(swarm_processes(spec, checked, Path(name), processes))
     result = Result(folder)
     if not result.manifest.finished:  # Someone stopped the body itself.

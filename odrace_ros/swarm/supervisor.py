@@ -1,11 +1,13 @@
 """Runs a list of processes until its leader ends, starts again those that die, and leaves none behind."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
+import threading
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -29,8 +31,27 @@ def to_stderr(line: str) -> None:
     print(line, file=sys.stderr, flush=True)
 
 
+class Output:
+    """What the processes print. It comes through a pipe, since a file would lose their word of a full disk."""
+
+    def __init__(self) -> None:
+        outlet, self.inlet = os.pipe()
+        self.lines: deque[str] = deque()
+        self._reader = threading.Thread(target=self._read, args=(outlet,), daemon=True)
+        self._reader.start()
+
+    def _read(self, outlet: int) -> None:
+        with open(outlet, encoding="utf-8", errors="replace") as pipe:
+            for line in pipe:
+                self.lines.append(line.removesuffix("\n"))
+
+    def close(self) -> None:
+        os.close(self.inlet)
+        self._reader.join(GRACE_SECONDS)
+
+
 class Supervisor:
-    """`watch` is told each status that the leader posts, and `log` each line that any process prints."""
+    """`watch` is told each status of a running swarm, and `log` each line that any process prints."""
 
     def __init__(
         self,
@@ -40,13 +61,12 @@ class Supervisor:
         log: Callable[[str], object] = to_stderr,
     ) -> None:
         self._domain, self._watch, self._log = domain, watch, log
-        self._status_file, self._output_file = scratch / "status.json", scratch / "output"
+        self._status_file, self._output = scratch / "status.json", Output()
         self._environment = {"ROS_LOG_DIR": str(scratch), "RCUTILS_CONSOLE_OUTPUT_FORMAT": "{name}: {message}"}
         self._environment |= environment_of(domain)
         self._children: dict[Process, subprocess.Popen[bytes]] = {}
         self._restarts: dict[Process, list[float]] = defaultdict(list)
         self._status: Status = {}
-        self._printed = 0
 
     def run(self, processes: Sequence[Process]) -> Status:
         """Returns the leader's last status, or raises its failure. Ctrl-C takes effect once the leader has saved."""
@@ -61,6 +81,7 @@ class Supervisor:
             finally:
                 self._stop([leader], SAVING_SECONDS)
                 self._stop(processes, GRACE_SECONDS)
+                self._output.close()
                 self._relay()
             code = self._children[leader].returncode
             if "failure" in self._status:
@@ -73,16 +94,15 @@ class Supervisor:
 
     def _start(self, process: Process) -> None:
         """In a session of its own, so that Ctrl-C comes to us alone and the processes stop in order."""
-        with self._output_file.open("ab") as output:
-            self._children[process] = subprocess.Popen(
-                process.command,
-                env=self._environment | ({STATUS: str(self._status_file)} if process.leads else {}),
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-                pass_fds=[self._domain.lock],
-            )
+        self._children[process] = subprocess.Popen(
+            process.command,
+            env=self._environment | ({STATUS: str(self._status_file)} if process.leads else {}),
+            stdin=subprocess.DEVNULL,
+            stdout=self._output.inlet,
+            stderr=self._output.inlet,
+            start_new_session=True,
+            pass_fds=[self._domain.lock],
+        )
 
     def _revive(self) -> None:
         for process, child in self._children.items():
@@ -96,16 +116,13 @@ class Supervisor:
                 self._start(process)
 
     def _relay(self) -> None:
-        with suppress(FileNotFoundError), self._output_file.open("rb") as output:
-            output.seek(self._printed)
-            lines, newline, _ = output.read().rpartition(b"\n")
-            self._printed += len(lines + newline)
-            for line in lines.decode(errors="replace").splitlines():
-                self._log(line)
+        while self._output.lines:
+            self._log(self._output.lines.popleft())
         with suppress(FileNotFoundError):
             if (status := json.loads(self._status_file.read_bytes())) != self._status:
                 self._status = status
-                self._watch(status)
+                if "cycle" in status:
+                    self._watch(status)
 
     def _stop(self, processes: Sequence[Process], seconds: float) -> None:
         children = {process: self._children[process] for process in processes if process in self._children}

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from odrace_ros.compiled.jit import compiled
 from odrace_ros.compiled.records import Array, Record
 from odrace_ros.compiled.rng import between
@@ -82,3 +84,9 @@ def set_poses(world: World, poses: Array) -> None:
             robot.x, robot.y = poses[robot.index, 0], poses[robot.index, 1]
             robot.cos, robot.sin = math.cos(poses[robot.index, 2]), math.sin(poses[robot.index, 2])
             file(world, robot.index, robot.x, robot.y)
+
+
+def poses_of(world: World) -> Array:
+    """A row of x, y and heading for each robot."""
+    robots = world.robots
+    return np.column_stack([robots["x"], robots["y"], np.arctan2(robots["sin"], robots["cos"])])

@@ -7,7 +7,7 @@ from itertools import pairwise
 import psutil
 import pytest
 from fleet.labs import camera_over, lab_in
-from nodes.rigs import Program, needs_ros, probe_on, swarm
+from nodes.rigs import Program, fill_disk, needs_ros, probe_on, swarm
 
 from odrace_ros.fleet.log import read_log
 from odrace_ros.odneat.packets import open_envelope
@@ -178,6 +178,20 @@ def test_a_run_goes_on_by_robot_name(tmp_path, odrace):
     assert len(set(map(tuple, places))) == 3
     for verb in ("report", "replay"):
         assert (done := odrace(verb, out)).returncode == 0, done.stderr
+
+
+def test_a_full_disk_stops_the_wheels_and_the_run_can_go_on(tmp_path):
+    out = tmp_path / "out"
+    with lab_in(tmp_path, 2) as lab:
+        with launcher(tmp_path, f"--fleet={lab.file}", "--set=record.checkpoint_seconds=0.3") as run:
+            run.wait_for(lambda: lab.moving() and (out / "run.json").exists() and Result(out).manifest.cycle > 10)
+            fill_disk(*run.family())
+            assert "File too large" in run.finish(1).errors
+        assert not lab.moving()
+        saved = Result(out).checkpoint().cycle
+        with launcher(tmp_path, "--resume", f"--hours={(saved + 10) / 36_000}") as run:
+            assert run.finish().facts["finished"]
+    assert Result(out).series.groupby("robot")["age"].last().min() > 10
 
 
 def test_a_robot_that_is_off_is_named_and_nothing_is_written(tmp_path, odrace):

@@ -19,7 +19,7 @@ def test_generate_plan_and_score(odrace, tmp_path):
     for name in ("routes", "gantt", "convergence"):
         assert (tmp_path / f"out/{name}.png").read_bytes().startswith(b"\x89PNG")
     refused = odrace("plan", "a.yaml", "--out", "out")
-    assert (refused.returncode, refused.stderr) == (2, "odrace: out is not empty; choose a new folder\n")
+    assert (refused.returncode, refused.stderr) == (2, "odrace: out is not empty. Choose another --out\n")
     scored = json.loads(odrace("plan", "a.yaml", "--score", "out/plan.json", "--json").stdout)
     assert scored == {**planned, "evaluations": 1}
 

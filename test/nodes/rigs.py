@@ -178,3 +178,9 @@ def probe_on(domain):
         executor.shutdown()
         node.destroy_node()
         context.try_shutdown()
+
+
+def fill_disk(*processes):
+    """From now on, these processes cannot write a byte to any file."""
+    for process in processes:
+        process.rlimit(psutil.RLIMIT_FSIZE, (0, 0))

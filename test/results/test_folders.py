@@ -1,4 +1,5 @@
 import errno
+import gzip
 import json
 import os
 import resource
@@ -6,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import numpy as np
 import pandas
@@ -94,7 +96,7 @@ def test_a_process_whose_writes_are_refused_says_so_and_resumes(odrace, tmp_path
         resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))
 
     done = odrace("run", "--hours", 1, "--out", "out", "--resume", preexec_fn=little_room)
-    assert done.returncode == 1 and "too large" in done.stderr and "Traceback" not in done.stderr
+    assert done.returncode == 1 and "too large. Continue with" in done.stderr and "Traceback" not in done.stderr
     assert Result(tmp_path / "out").checkpoint().cycle == 18000
     assert run(out=tmp_path / "out", resume=True).summary == run(hours=1).summary
 
@@ -121,6 +123,19 @@ def test_a_damaged_checkpoint_is_refused_or_unchanged(place, byte, cut):
         assert Checkpoint.from_bytes(bytes(data[: place % len(data)] if cut else data), "it") == checkpoint
     except InputError as error:
         assert "damaged" in str(error)
+
+
+@given(st.lists(st.tuples(st.integers(0, 10**6), st.integers(0, 255)), min_size=1, max_size=4))
+def test_damage_under_a_right_checksum_is_refused_or_stays_inside_the_state(edits):
+    shape = record(inner=(record(x="f8", y="i4"), 3), flag="?")
+    state, room = blanks(shape, 2), blanks(shape, 4)
+    state["inner"]["y"], state["flag"] = 7, True
+    content = bytearray(gzip.decompress(Checkpoint.of(5, {"a": state}).to_bytes()))
+    for place, byte in edits:
+        content[place % len(content)] = byte
+    with suppress(InputError):
+        Checkpoint.from_bytes(gzip.compress(content), "it").restore({"a": room[1:3]})
+    assert not room.view(np.uint8).reshape(4, -1)[::3].any()
 
 
 def test_json_is_one_object_with_the_promised_keys(odrace, tmp_path):

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
+from nodes.rigs import fill_disk
 
 import odrace_ros
 from odrace_ros import InputError, Result
@@ -81,6 +82,17 @@ def test_two_jobs_give_the_same_digests_though_a_worker_is_killed(longer, tmp_pa
         assert len(workers) == 2
         workers[0].kill()
         assert study.wait() == 0
+    assert digests(tmp_path) == longer[1]
+
+
+def test_a_study_that_filled_the_disk_finishes_when_run_again(longer, tmp_path):
+    with started("odrace_ros", "study", longer[0], "--out", tmp_path, "--jobs", 2, stderr=subprocess.PIPE) as study:
+        until(lambda: part_way(tmp_path))
+        fill_disk(study, *study.children())
+        errors = study.stderr.read()
+        assert study.wait() == 1 and "File too large" in errors and "Traceback" not in errors
+    assert any(Result(path.parent).checkpoint() for path in tmp_path.glob("runs/*/run.json"))
+    assert not run_study(longer[0], tmp_path, jobs=2).failures
     assert digests(tmp_path) == longer[1]
 
 

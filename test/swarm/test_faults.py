@@ -1,8 +1,9 @@
+import re
 import signal
 
 import pytest
 from bodies.rigs import SIMULATORS, webots_at_hand
-from nodes.rigs import LIVELY, as_options, needs_ros, probe_on, swarm
+from nodes.rigs import LIVELY, as_options, fill_disk, needs_ros, probe_on, swarm
 
 import odrace_ros
 from odrace_ros import Result
@@ -22,7 +23,7 @@ def wait_for_progress(program, folder, cycles=30):
     program.family()
 
 
-def test_ctrl_c_and_kill_9_lose_nothing_and_leave_nothing(tmp_path):
+def test_ctrl_c_kill_9_and_a_full_disk_lose_nothing_and_leave_nothing(tmp_path):
     def resumed():
         return swarm(tmp_path, "--resume", "--processes=1", "--speed=20", *as_options(OFTEN))
 
@@ -35,6 +36,10 @@ def test_ctrl_c_and_kill_9_lose_nothing_and_leave_nothing(tmp_path):
         wait_for_progress(program, tmp_path)
         program.child("odrace_ros.nodes.body").kill()
         assert "killed by signal 9. Continue with" in program.finish(1).errors
+    with resumed() as program:
+        wait_for_progress(program, tmp_path)
+        fill_disk(*program.family())
+        assert re.search(r"out/\S+: File too large\n.*Continue with", program.finish(1).errors)
     with resumed() as program:
         wait_for_progress(program, tmp_path)
         program.process.kill()
