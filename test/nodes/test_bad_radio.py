@@ -108,4 +108,4 @@ def test_no_population_is_emptied_or_corrupted_and_no_handshake_hangs(tmp_path):
         assert agent.population.members[agent.population.active].id == ids[robot][0]
         assert ids[0][-1] in [each["id"] for each in held], "only a cloning passes on the best genome"
         lately = [open_envelope(bytes(message.data)).handshake for message in sent[robot][-GOOD_CYCLES // 2 :]]
-        assert "offer" in [handshake.stage for handshake in lately if handshake], "only a free agent offers"
+        assert len({each.id for each in lately if each and each.stage != "clones"}) > 1, "it begins new handshakes"
