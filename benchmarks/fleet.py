@@ -1,9 +1,7 @@
 """Eight emulated e-pucks on two launchers, with 30 ms of latency: late cycles and ungated exchanges, for each gate."""
 
 import argparse
-import json
 import math
-import subprocess
 import sys
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -13,12 +11,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from benchmarks.processes import emulated, started
 from odrace_ros.fleet.log import read_log
 from odrace_ros.results.result import Result
 from odrace_ros.settings import PERIOD
 
 GATES = ("proximity", "range_bearing", "tracker")
-ODRACE = [sys.executable, "-m", "odrace_ros"]
 COLUMNS = (
     "robot cycles",
     "cycles late or missed",
@@ -35,21 +33,14 @@ LOOK_BACK = 6
 
 def rehearse(gate: str, folder: Path, options: argparse.Namespace) -> Result:
     """The camera films in every mode, to know who was really in range. Only the tracker gate goes by it."""
-    emulate = ["epuck", "emulate", f"--robots={options.robots}", "--hosts=2", f"--gate={gate}", "--camera", "--json"]
-    emulate += [f"--latency={options.latency}", f"--folder={folder / 'ports'}"]
+    lab = [f"--robots={options.robots}", "--hosts=2", f"--gate={gate}", "--camera", f"--latency={options.latency}"]
     with ExitStack() as stack:
-
-        def start(*arguments: str, **streams: Any) -> subprocess.Popen[bytes]:
-            process = stack.enter_context(subprocess.Popen([*ODRACE, *arguments], **streams))
-            stack.callback(process.terminate)
-            return process
-
-        fleet = json.loads(start(*emulate, stdout=subprocess.PIPE).stdout.readline())["fleet"]
+        fleet = stack.enter_context(emulated(folder / "ports", *lab))
         swarm = ["swarm", "--body=epuck", f"--fleet={fleet}", f"--hours={options.minutes / 60}"]
         swarm += [f"--variant={options.variant}"] + [f"--processes={options.processes}"] * bool(options.processes)
         output = stack.enter_context((folder / "output.txt").open("w"))
         hosts = [
-            start(*swarm, f"--host={host}", f"--out={folder / host}", stdout=output, stderr=output)
+            stack.enter_context(started(*swarm, "--host", host, "--out", folder / host, stdout=output, stderr=output))
             for host in ("host_0", "host_1")
         ]
         if any(host.wait() for host in hosts):

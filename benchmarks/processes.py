@@ -1,4 +1,4 @@
-"""Timing a command as a user runs it."""
+"""Starting and timing commands as a user runs them."""
 
 import json
 import os
@@ -6,8 +6,10 @@ import resource
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Cost(NamedTuple):
@@ -29,8 +31,27 @@ def odrace(*arguments: object, cwd: Path | str | None = None, **environment: str
     return cost_of("-m", "odrace_ros", *arguments, cwd=cwd, **environment)
 
 
+@contextmanager
+def started(*arguments: object, **options: Any) -> Iterator[subprocess.Popen[bytes]]:
+    """A verb, which is stopped on the way out."""
+    with subprocess.Popen([sys.executable, "-m", "odrace_ros", *map(str, arguments)], **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def emulated(folder: Path, *options: object) -> Iterator[str]:
+    """Yields the fleet file of emulated e-pucks."""
+    with started("epuck", "emulate", "--json", "--folder", folder, *options, stdout=subprocess.PIPE) as emulator:
+        yield json.loads(emulator.stdout.readline())["fleet"]
+
+
 if __name__ == "__main__":
-    started = time.perf_counter()
-    subprocess.run([sys.executable, *sys.argv[1:]], stdout=subprocess.DEVNULL, check=True)
+    began = time.perf_counter()
+    done = subprocess.run([sys.executable, *sys.argv[1:]], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(json.dumps(Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)))
+    print(json.dumps(Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)))

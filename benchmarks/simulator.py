@@ -75,7 +75,7 @@ def scaling(options: argparse.Namespace, scratch: Path) -> None:
             median(
                 loop_cost(robots, options.hours / 200, task=task, variant=variant, seed=seed) for seed in range(seeds)
             )
-            for robots, seeds in ((10, 9), (100, 3), (1000, 1))
+            for robots, seeds in ((10, 9), (100, 3), (1000, 3))
         ]
         cells = " | ".join(f"{cost:.0f}" for cost in costs)
         print(f"| {task} | {variant} | {cells} | {costs[2] / costs[0]:.2f} |", flush=True)

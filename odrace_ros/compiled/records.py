@@ -2,6 +2,7 @@
 
 import mmap
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -25,10 +26,16 @@ def record(**fields: Any) -> np.dtype:
     return np.dtype(list(fields.items()), align=True)
 
 
+@cache
+def _with_attributes(dtype: np.dtype) -> np.dtype:
+    """Always the same object, or numba would compare two of them, field by field, in every call."""
+    return np.dtype((np.record, dtype))
+
+
 def blanks(dtype: np.dtype, count: int) -> Array:
     """Zeroed records. Mapped pages take no memory until they are written, so spare capacity is free."""
     pages = mmap.mmap(-1, max(count * dtype.itemsize, 1), access=mmap.ACCESS_COPY)
-    return np.frombuffer(pages, np.dtype((np.record, dtype)), count)
+    return np.frombuffer(pages, _with_attributes(dtype), count)
 
 
 def blank(dtype: np.dtype) -> Record:

@@ -120,7 +120,7 @@ class Mission:
             keep_fleet(scratch, self._station.fleet)
             options["fleet"], bridges = str(scratch / FLEET), body_processes(self._station, scratch)
         leader = node_process("planner", "mission", shared | options, leads=True)
-        vehicles = hosts("vehicle", len(self.spec.vehicles), shared, self._request.processes)
+        vehicles = hosts("vehicle", range(len(self.spec.vehicles)), shared, self._request.processes)
         return [leader, *bridges, *(replace(process, revives=False) for process in vehicles)]
 
     def run(self, folder: Path, domain: Domain, log: Callable[[str], object] = to_stderr) -> MissionResult:

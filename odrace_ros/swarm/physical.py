@@ -24,7 +24,7 @@ from odrace_ros.results.result import MANIFEST, Result
 from odrace_ros.results.writer import ResultWriter
 from odrace_ros.settings import robot_name
 from odrace_ros.simulation.spec import Spec
-from odrace_ros.swarm.processes import Process, check_processes, node_process
+from odrace_ros.swarm.processes import Process, check_processes, hosts, node_process
 from odrace_ros.swarm.supervisor import Status, Supervisor, to_stderr
 
 
@@ -120,12 +120,8 @@ class FleetRun:
             for robot in robots
         }
         file.write_text(json.dumps(own, ensure_ascii=False), encoding="utf-8")
-        count, agents = min(self.processes or len(robots), len(robots)), []
-        for group in (robots[first::count] for first in range(count)):
-            name = "-".join(map(robot_name, group))
-            agent = node_process(name, "agent", {"spec": str(spec), "stamped": self.stamped}, group)
-            agents.append(replace(agent, command=(*agent.command, "--params-file", str(file))))
-        return agents
+        agents = hosts("agent", robots, {"spec": str(spec), "stamped": self.stamped}, self.processes)
+        return [replace(agent, command=(*agent.command, "--params-file", str(file))) for agent in agents]
 
     def run(
         self,

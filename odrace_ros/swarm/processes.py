@@ -4,7 +4,7 @@ import json
 import math
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -48,15 +48,21 @@ def check_processes(processes: int | None) -> None:
         raise InputError(f"processes: choose 1 to {MAX_PROCESSES}, not {processes}")
 
 
-def hosts(module: str, robots: int, parameters: Mapping[str, Any], processes: int | None = None) -> list[Process]:
-    """The processes that host a node for each robot: one each in a small swarm, and about one a core in a large one."""
+def shared_out(robots: Sequence[int], processes: int | None = None) -> list[Sequence[int]]:
+    """The robots of each process: one in a small swarm, while a large one has about a process a core."""
     if processes is None:
-        processes = robots if robots <= A_PROCESS_EACH else min(max(cores(), 2), MAX_PROCESSES)
-    size = math.ceil(robots / processes)
-    groups = [range(robots)[first : first + size] for first in range(0, robots, size)]
+        processes = len(robots) if len(robots) <= A_PROCESS_EACH else min(max(cores(), 2), MAX_PROCESSES)
+    size = math.ceil(len(robots) / processes)
+    return [robots[first : first + size] for first in range(0, len(robots), size)]
+
+
+def hosts(
+    module: str, robots: Sequence[int], parameters: Mapping[str, Any], processes: int | None = None
+) -> list[Process]:
+    """The processes that host a node for each robot."""
     return [
         node_process(robot_name(group[0]) + f"-{group[-1]}" * (len(group) > 1), module, parameters, group)
-        for group in groups
+        for group in shared_out(robots, processes)
     ]
 
 
@@ -65,7 +71,7 @@ def swarm_processes(spec: Spec, options: BodyOptions, scratch: Path, processes: 
     file = scratch / "spec.json"
     file.write_text(spec.model_dump_json(), encoding="utf-8")
     body = node_process("body", "body", options.model_dump(exclude_defaults=True) | {"spec": str(file)}, leads=True)
-    return [body, *hosts("agent", spec.settings.robots, options.model_dump(include={"stamped"}), processes)]
+    return [body, *hosts("agent", range(spec.settings.robots), options.model_dump(include={"stamped"}), processes)]
 
 
 def environment_of(domain: Domain) -> dict[str, str]:

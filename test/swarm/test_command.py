@@ -43,7 +43,7 @@ def test_a_missing_simulator_is_one_message(odrace):
 
 @pytest.mark.parametrize(("robots", "processes", "count"), [(5, None, 5), (50, 2, 2), (200, 24, 23), (3, 8, 3)])
 def test_each_robot_has_one_host(robots, processes, count):
-    listed = hosts("agent", robots, {}, processes)
+    listed = hosts("agent", range(robots), {}, processes)
     assert len(listed) == count
     assert [int(word) for host in listed for word in host.command if word.isdecimal()] == list(range(robots))
 
