@@ -24,7 +24,7 @@ from odrace_ros.nodes.options import AgentOptions
 from odrace_ros.nodes.parameters import ConfiguredNode
 from odrace_ros.nodes.receiver import Receiver
 from odrace_ros.nodes.roster import Content, Member, serve
-from odrace_ros.nodes.runtime import Every, Runtime, run_process
+from odrace_ros.nodes.runtime import Every, Runtime, favour_throughput, run_process
 from odrace_ros.nodes.supervision import is_launched
 from odrace_ros.nodes.topics import WHATEVER_CAME, BytesPublisher, CommandPublisher, Sensors
 from odrace_ros.odneat.rules import GRIPPER
@@ -84,6 +84,7 @@ class AgentNode(ConfiguredNode):
     def _join(self, briefing: Content) -> None:
         """A real robot takes neither settings nor state from the network."""
         if not self._file:
+            favour_throughput()
             self._pending = None
             self._events.clear()
             self._wake(Brain.briefed(briefing))

@@ -47,7 +47,7 @@ class SimulatedGround:
         self._sensed = stage.world.robots["sensed"][:, : stage.world.arena.sensors]
         self._lock_step, self._driver = LockStep(node, robots), DriverTopics(node, stage)
         self._display = Display(node, lambda: (replace(scene_of(stage), props=()), []))  # The planner draws the tasks.
-        self._roster = Roster(runtime, node, robots, options.timeout, lambda _: {})
+        self._roster = Roster(runtime, node, robots, options.timeout, lambda _: {"lock_step": True})
         self._motion = open_motion(stage, options.body, options.gui)
 
     def gather(self) -> None:

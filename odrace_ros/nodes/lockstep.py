@@ -11,7 +11,7 @@ from rclpy.node import Node
 from std_msgs.msg import Bool
 
 from odrace_ros.nodes.roster import Roster
-from odrace_ros.nodes.runtime import Runtime
+from odrace_ros.nodes.runtime import Runtime, favour_throughput
 from odrace_ros.nodes.topics import CMD_VEL, GRIPPER, PLAIN_CMD_VEL, Sensors, SensorsPublisher
 from odrace_ros.settings import PERIOD
 
@@ -22,6 +22,7 @@ class LockStep:
     """After `exchange`, `twists` holds each robot's (v, ω) and `grippers` its gripper. A silent robot stands still."""
 
     def __init__(self, node: Node, robots: int, gripper: bool = False, stamped: bool = True) -> None:
+        favour_throughput()
         self.twists, self.grippers = np.zeros((robots, 2)), np.zeros(robots, bool)
         self._has_gripper, self._time = gripper, 0.0
         self._owe_twist, self._owe_gripper = set[int](), set[int]()

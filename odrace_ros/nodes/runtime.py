@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
@@ -49,6 +50,13 @@ def _hasten_resending() -> None:
     if os.environ.keys().isdisjoint(PROFILE_VARIABLES.values()):
         version = 2 if os.environ.get("ROS_DISTRO") == "jazzy" else 3
         os.environ[PROFILE_VARIABLES[version]] = str(Path(__file__).parent / "templates" / f"fastdds{version}.xml")
+
+
+def favour_throughput() -> None:
+    """In lock-step only the whole cycle counts, so a woken thread need not preempt one that is still sending."""
+    for thread in Path("/proc/self/task").glob("*"):
+        with suppress(OSError):
+            os.sched_setscheduler(int(thread.name), os.SCHED_BATCH, os.sched_param(0))
 
 
 class Runtime:

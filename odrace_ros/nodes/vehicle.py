@@ -18,8 +18,8 @@ from odrace_ros.nodes.domain import confine
 from odrace_ros.nodes.hosting import namespace_of, robot_in, robots_asked_for
 from odrace_ros.nodes.mission_topics import POSES, TASKS, VISIT_ORDER, Cue, plan_number
 from odrace_ros.nodes.parameters import ConfiguredNode
-from odrace_ros.nodes.roster import Member, serve
-from odrace_ros.nodes.runtime import Runtime, run_process
+from odrace_ros.nodes.roster import Content, Member, serve
+from odrace_ros.nodes.runtime import Runtime, favour_throughput, run_process
 from odrace_ros.nodes.supervision import is_launched
 from odrace_ros.nodes.topics import CommandPublisher
 from odrace_ros.settings import robot_name
@@ -57,7 +57,11 @@ class VehicleNode(ConfiguredNode):
         TASKS.subscribe(self, self._on_tasks)
         POSES.subscribe(self, self._on_poses)
         Diagnostics(runtime, self, robot_name(self._robot), self._health)
-        self.member = Member(runtime, self, len, dict)
+        self.member = Member(runtime, self, self._join, dict)
+
+    def _join(self, briefing: Content) -> None:
+        if briefing.get("lock_step"):
+            favour_throughput()
 
     def _on_order(self, message: Int32MultiArray) -> None:
         if (plan := plan_number(message)) is not None:
