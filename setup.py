@@ -22,12 +22,12 @@ setup(
     ],
     install_requires=[
         "jinja2>=3.1",
-        "matplotlib>=3.7",
+        "matplotlib>=3.8",
         "msgpack>=1.0",
         "numba>=0.61,<0.69",  # odrace_ros/compiled builds on its internals.
         "numpy>=1.26",
         "pandas>=2.1",
-        "pillow>=9.1",
+        "pillow>=10",
         "platformdirs>=4",
         "pydantic>=2.7",
         "pyserial>=3.5",

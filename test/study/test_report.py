@@ -73,7 +73,7 @@ def test_the_two_kinds_of_fitness_never_share_an_axis_or_a_test(small_study, mon
 
 def test_a_report_replaces_nothing_but_a_report(small_study, tmp_path):
     (tmp_path / "report.html").write_text("mine")
-    with pytest.raises(InputError, match="is no report"):
+    with pytest.raises(InputError, match="is not empty"):
         write_report(load(small_study), tmp_path)
     assert (tmp_path / "report.html").read_text() == "mine"
 
