@@ -32,7 +32,7 @@ class Proving:
 
     def __init__(self, overrides: dict[str, Any], seed: int) -> None:
         self.simulator = Simulator(Spec.of(load_settings(None, overrides | {"seed": seed, "evolve": False})))
-        self.state = [*self.simulator.stage.state().values(), self.simulator.stage.world.neighbours]
+        self.state = list(self.simulator.stage.state().values())
         self.start = [array.tobytes() for array in self.state]
 
     def score(self, genome: Record, hours: float) -> float:

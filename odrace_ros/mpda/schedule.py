@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -102,7 +103,7 @@ def _check(problem: Problem, plan: Any) -> None:
     for vehicle, order in zip(problem.vehicles, plan, strict=True):
         seen = set()
         for task in order:
-            if isinstance(task, bool) or not isinstance(task, int | np.integer) or not 0 <= task < tasks:
+            if isinstance(task, bool) or not isinstance(task, Real) or task not in range(tasks):
                 raise InputError(
                     f"the order of vehicle '{vehicle.name}' holds {task!r:.40}; tasks are numbered 0 to {tasks - 1}"
                 )

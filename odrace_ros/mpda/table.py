@@ -9,6 +9,7 @@ from odrace_ros.errors import InputError, unknown
 
 KINDS = ("vehicle", "task")
 COLUMNS = ("kind", "name", "x", "y", "speed", "ability", "growth", "demand", "state", "threshold")
+NOTES = ("note", "notes", "remark", "remarks", "comment", "comments", "description")  # For people alone.
 HEADER = re.compile(r'(?:^|[,;\t])[ "]*kind[ "]*(?:[,;\t]|$)', re.IGNORECASE)
 # 1,250 or 1.250: the mark may set off thousands or decimals.
 AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -48,7 +49,7 @@ def _is_kind(cell: str) -> bool:
 def _header(cells: list[str], origin: object) -> list[str]:
     header = [cell.strip().lower() for cell in cells]
     for column in filter(None, header):
-        if column not in COLUMNS:
+        if column not in COLUMNS + NOTES:
             raise InputError(f"{origin}: {unknown('column', column[:40], COLUMNS)}")
         if header.count(column) > 1:
             raise InputError(f"{origin}: the column '{column}' is repeated")
@@ -60,7 +61,7 @@ def _row(header: list[str], cells: list[str], origin: str) -> Row:
     for index, cell in filled.items():
         if index >= len(header) or not header[index]:
             raise InputError(f"{origin}: '{cell:.40}' is under no column; is a comma in a number or a name unquoted?")
-    values = {header[index]: cell for index, cell in filled.items()}
+    values = {header[index]: cell for index, cell in filled.items() if header[index] not in NOTES}
     kind = values.pop("kind", "")
     if not _is_kind(kind):
         raise InputError(f"{origin}: the kind must be vehicle or task (got '{kind:.40}')")

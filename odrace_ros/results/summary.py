@@ -1,5 +1,6 @@
 """What a run came to: the group's totals and each robot's population."""
 
+import math
 from typing import Any
 
 from odrace_ros.compiled.records import Array, Record
@@ -7,6 +8,8 @@ from odrace_ros.odneat.genes import best_slot, digest, members_of
 from odrace_ros.simulation.controllers import Controller
 from odrace_ros.simulation.logbook import COUNTS, take_samples
 from odrace_ros.simulation.spec import Spec
+
+CAUTION = 6  # Standard errors.
 
 
 def controller_of(spec: Spec, agent: Record) -> Controller:
@@ -16,6 +19,17 @@ def controller_of(spec: Spec, agent: Record) -> Controller:
     return Controller(
         task=spec.task.name, anatomy=spec.anatomy.name, network=spec.settings.network, chosen=chosen, members=members
     )
+
+
+def best_controller(agents: Array, controllers: list[Controller]) -> Controller:
+    """The highest estimate is mostly the luckiest, so evidence counts too. Only `champion` measures noise."""
+    batch = agents["breeder"]["rules"]["champion"]["batch"][0]
+    deviation = math.sqrt(agents["race"]["noise"]["variance"].mean() * batch)
+
+    def assured(controller: Controller) -> float:
+        return controller.best["fitness"] - CAUTION * deviation / math.sqrt(max(controller.best["samples"], 1))
+
+    return max(controllers, key=assured).alone()
 
 
 def group_totals(agents: Array, controllers: list[Controller]) -> dict[str, Any]:

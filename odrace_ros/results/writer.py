@@ -18,7 +18,7 @@ from odrace_ros.results.checkpoint import Checkpoint
 from odrace_ros.results.journal import Journal, open_journal
 from odrace_ros.results.recording import RECORDING, Frame, FrameEncoder
 from odrace_ros.results.result import CHECKPOINT, MANIFEST, Manifest, Result
-from odrace_ros.results.summary import controller_of, group_totals
+from odrace_ros.results.summary import best_controller, controller_of, group_totals
 from odrace_ros.results.tables import EVENTS, HEADERS, SERIES, event_rows, scores, series_rows
 from odrace_ros.settings import robot_name
 from odrace_ros.simulation.controllers import BEST
@@ -125,9 +125,7 @@ class ResultWriter:
         (self.folder / "populations").mkdir(exist_ok=True)
         for robot, controller in enumerate(controllers):
             write_text(self.folder / "populations" / f"{robot_name(robot)}.json", controller.model_dump_json())
-        best = max(controllers, key=lambda controller: controller.best["fitness"])
-        write_text(self.folder / BEST, best.alone().model_dump_json())
-
+        write_text(self.folder / BEST, best_controller(agents, controllers).model_dump_json())
         manifest = self.manifest
         series = open_journal(self.folder / SERIES, manifest.journals[SERIES])
         manifest.summary = scores(series, manifest.cycle) | group_totals(agents, controllers) | dict(facts)

@@ -123,8 +123,18 @@ def test_a_task_that_is_done_stays_done():
 
 @pytest.mark.parametrize(
     ("plan", "message"),
-    [([[0]], "1 task orders"), ([[0, 0], []], "task 0 twice"), ([[2], []], "0 to 1"), ([[True], []], "holds True")],
+    [
+        ([[0]], "1 task orders"),
+        ([[0, 0], []], "task 0 twice"),
+        ([[2], []], "0 to 1"),
+        ([[True], []], "holds True"),
+        ([[0.5], []], "holds 0.5"),
+    ],
 )
 def test_a_wrong_plan_is_refused(plan, message):
     with pytest.raises(InputError, match=message):
         score(generate(2, 2), plan)
+
+
+def test_task_numbers_may_have_a_decimal_point():
+    assert score(generate(2, 2), [[1.0, 0.0], [0.0]]) == score(generate(2, 2), [[1, 0], [0]])

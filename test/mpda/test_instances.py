@@ -42,6 +42,7 @@ def test_each_format_clean_and_from_windows(read, suffix, text):
     [
         EUROPEAN,
         CSV.replace(",", "\t"),
+        CSV.replace("\n", ',"Remarks"\n'),
         CSV.replace(",", " , ").upper(),
         "Fires, of a kind\n\n" + CSV.replace("\n", ",\n,,,\n\n# a note\n"),
         CSV.replace("0.5", '"0,5"').replace("0.01", "1E-2"),

@@ -66,3 +66,11 @@ def test_a_closed_pipe_does_not_cost_the_folder(tmp_path):
     with subprocess.Popen([*command, "--out", tmp_path], stdout=subprocess.PIPE) as process:
         process.stdout.close()
     assert json.loads((tmp_path / "plan.json").read_text())["evaluations"] == 100
+
+
+def test_sigterm_keeps_the_best_plan():
+    command = [sys.executable, "-m", "odrace_ros", "plan", "instances/wildfire", "--seconds", "1000", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if "first makespan" in line)
+        process.terminate()
+        assert json.load(process.stdout)["makespan"] > 0

@@ -19,6 +19,7 @@ from stages import spec_of
 from odrace_ros import InputError, Result, run
 from odrace_ros.compiled.records import blanks, record
 from odrace_ros.results.checkpoint import Checkpoint
+from odrace_ros.results.summary import best_controller, controller_of
 from odrace_ros.results.writer import ResultWriter
 
 
@@ -32,6 +33,17 @@ def test_pandas_reads_the_tables_and_they_add_up(tmp_path):
     assert counts["abort"] + counts.get("replacement", 0) + 5 == result.controllers
     assert counts["cloning"] == result.clonings
     assert run(tmp_path / "settings.yaml").digest == result.digest
+
+
+@pytest.mark.parametrize(("variance", "chosen"), [(0.0, 0), (0.04, 1)])
+def test_a_lucky_estimate_does_not_outrank_a_proven_one(variance, chosen):
+    spec = spec_of(robots=2)
+    agents = spec.new_agents()
+    agents["race"]["noise"]["variance"] = variance
+    members = agents["population"]["members"][:, 0]
+    members["fitness"], members["samples"] = [0.8, 0.65], [4000, 50_000]
+    controllers = [controller_of(spec, agent) for agent in agents]
+    assert best_controller(agents, controllers) == controllers[chosen]
 
 
 def test_nothing_is_overwritten_unasked(tmp_path):
