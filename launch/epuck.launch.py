@@ -6,11 +6,11 @@ from typing import Any
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 
 from launch import LaunchContext, LaunchDescription
-from odrace_ros.files import Model, validate
 from odrace_ros.fleet.file import fleet_of
 from odrace_ros.nodes.fleet_domain import FleetDomain
 from odrace_ros.swarm.launching import EXPERIMENT_ARGUMENTS, experiment_in, launch_actions
 from odrace_ros.swarm.physical import FleetRun, body_processes, station_of
+from odrace_ros.validation import Model, validate
 
 
 class Options(Model):

@@ -6,9 +6,9 @@ from typing import Any
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 
 from launch import LaunchContext, LaunchDescription
-from odrace_ros.files import validate
 from odrace_ros.swarm.launching import launch_actions
 from odrace_ros.swarm.mission import Mission, Request
+from odrace_ros.validation import validate
 
 
 def mission(context: LaunchContext) -> list[Any]:

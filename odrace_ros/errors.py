@@ -18,6 +18,7 @@ class InputError(OdraceError, ValueError):
 
 def unknown(kind: str, name: str, valid: Iterable[str]) -> str:
     """The message for a misspelt name, with the nearest valid one."""
+    name = name[:200]
     nearest = get_close_matches(name.lower(), list(valid), n=1, cutoff=0)
     return f"unknown {kind} '{name}'" + (f"; the nearest valid one is '{nearest[0]}'" if nearest else "")
 

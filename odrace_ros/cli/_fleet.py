@@ -60,9 +60,9 @@ def emulate(
     from firmware_bridge import BridgeError, protocol
     from firmware_bridge.emulator import Build, Conditions
     from odrace_ros.bodies.availability import missing, require
-    from odrace_ros.files import validate
     from odrace_ros.fleet.rehearsal import Rehearsal
     from odrace_ros.nodes.fleet_domain import FleetDomain
+    from odrace_ros.validation import validate
 
     if camera or gate is Gate.tracker:
         require("epuck")

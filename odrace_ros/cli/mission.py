@@ -45,8 +45,8 @@ def command(
 ) -> None:
     """Plan an MPDA instance, and drive its vehicles over ROS 2."""
     given = {key: value for key, value in locals().items() if value is not None and key != "as_json"}
-    from odrace_ros.files import validate
     from odrace_ros.swarm.mission import Mission, Request
+    from odrace_ros.validation import validate
 
     mission = Mission(validate(Request, given))
     with mission.domain() as domain:

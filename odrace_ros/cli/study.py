@@ -28,8 +28,8 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Run a grid of experiments, on this machine's cores or a Dask cluster."""
-    from odrace_ros.files import parse_yaml
     from odrace_ros.study.runner import run_study
+    from odrace_ros.yamls import parse_yaml
 
     try:
         with redirect_stdout(sys.stderr):  # A task file may print.

@@ -63,13 +63,13 @@ class MachineCode(NullCache):
     def load_overload(self, signature: Any, target: Any) -> Any:
         file = self._file(signature, target)
         try:
-            stored = file.read_bytes()
-        except OSError:
+            stored = pickle.loads(file.read_bytes())
+        except (OSError, EOFError, pickle.UnpicklingError):
             return None
         with suppress(OSError):
             file.touch()
         rtsys.initialize(target)
-        return CompileResult._rebuild(target, *pickle.loads(stored))
+        return CompileResult._rebuild(target, *stored)
 
     def save_overload(self, signature: Any, result: Any) -> None:
         """A full or read-only disk only costs the next start a compile. Code that holds addresses cannot be kept."""

@@ -11,8 +11,10 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import Field, FiniteFloat, StringConstraints, field_validator, model_validator
 
 from odrace_ros.errors import InputError, unknown
-from odrace_ros.files import Model, find_config, read_yaml, validate
+from odrace_ros.files import find_config
 from odrace_ros.settings import robot_name
+from odrace_ros.validation import Model, validate
+from odrace_ros.yamls import read_yaml
 
 MAX_ROBOTS = 200
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]

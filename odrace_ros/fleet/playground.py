@@ -7,8 +7,8 @@ import numpy as np
 
 from firmware_bridge.motion import AXLE
 from odrace_ros.bodies.physics import Floats, Scene
-from odrace_ros.files import validate
 from odrace_ros.settings import PERIOD, Settings
+from odrace_ros.validation import validate
 from odrace_ros.world.build import new_world
 from odrace_ros.world.grid import file
 from odrace_ros.world.layout import LIGHT, ONBOARD, WALLS, Scenery

@@ -11,11 +11,12 @@ from firmware_bridge import Calibration
 from firmware_bridge.emulator import Build, Conditions, Emulator
 from odrace_ros.bodies.physics import Scene
 from odrace_ros.errors import InputError
-from odrace_ros.files import validate, write_text
+from odrace_ros.files import write_text
 from odrace_ros.fleet.file import Fleet
 from odrace_ros.fleet.playground import Playground
 from odrace_ros.fleet.ports import EMULATED, calibration_beside
 from odrace_ros.settings import robot_name
+from odrace_ros.validation import validate
 
 TICK = 0.025
 HEADING = "# Written by `odrace epuck emulate`, and again at its next start. To change it, make a copy.\n"

@@ -6,8 +6,8 @@ from pydantic import Field
 
 from firmware_bridge import Calibration, State
 from firmware_bridge.protocol import SENSORS
-from odrace_ros.files import Model
 from odrace_ros.fleet.file import Fleet, Pose
+from odrace_ros.validation import Model
 
 Onboard = Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=2 * SENSORS, max_length=2 * SENSORS)]
 

@@ -6,10 +6,11 @@ from itertools import count
 from typing import Any
 
 from odrace_ros.errors import InputError
-from odrace_ros.files import parse_yaml, validate
 from odrace_ros.mission.spec import MissionSpec
 from odrace_ros.mpda import Task, demand_after
 from odrace_ros.mpda.instances import TaskEntry
+from odrace_ros.validation import validate
+from odrace_ros.yamls import parse_yaml
 
 MAX_TASK_LETTERS = 2000
 

@@ -7,9 +7,9 @@ from pydantic import Field
 
 from odrace_ros.compiled.records import Array
 from odrace_ros.errors import InputError
-from odrace_ros.files import Model
 from odrace_ros.mpda import Task
 from odrace_ros.settings.world import Arena, Robot
+from odrace_ros.validation import Model
 
 GAP = 0.025
 """What vehicles leave between their rims."""

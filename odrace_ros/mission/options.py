@@ -1,6 +1,6 @@
 """The parameters of a mission's nodes."""
 
-from odrace_ros.files import Model
+from odrace_ros.validation import Model
 
 
 class MissionFile(Model):

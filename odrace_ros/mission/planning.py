@@ -2,10 +2,10 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from odrace_ros.files import Model
 from odrace_ros.mission.spec import MissionSpec
 from odrace_ros.mpda import Problem, Schedule, Stop, score, solve
 from odrace_ros.mpda.solver import DEFAULT_SOLVER
+from odrace_ros.validation import Model
 
 REPLAN_SHARE = 4
 

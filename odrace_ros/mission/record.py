@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from odrace_ros import __version__
 from odrace_ros.errors import InputError
-from odrace_ros.files import Model, read_json, validate, write_text
+from odrace_ros.files import read_json, write_text
 from odrace_ros.folders import claim
 from odrace_ros.mission.control import Control, Event
 from odrace_ros.mission.planning import Plan
@@ -16,6 +16,7 @@ from odrace_ros.mpda.instances import instance_text
 from odrace_ros.results.journal import Journal, open_journal
 from odrace_ros.results.recording import RECORDING, Frame, FrameEncoder, read_frames
 from odrace_ros.settings import PERIOD
+from odrace_ros.validation import Model, validate
 
 MISSION, INSTANCE = "mission.json", "instance.yaml"
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from odrace_ros.errors import InputError
-from odrace_ros.files import Model, validate
 from odrace_ros.mission.floor import Floor
 from odrace_ros.mpda import Problem, Task, Unfinishable, Vehicle
+from odrace_ros.validation import Model, validate
 
 
 class Scale(Model):

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from odrace_ros.errors import InputError, unknown
-from odrace_ros.files import Model, read_text, validate
+from odrace_ros.files import read_text
 from odrace_ros.mission.driver import trial_speed
 from odrace_ros.mission.floor import Floor
 from odrace_ros.mission.scaling import Scale, crew_limit, scale_for
@@ -14,6 +14,7 @@ from odrace_ros.mpda import SOLVERS, Problem, Task, Vehicle
 from odrace_ros.mpda.solver import DEFAULT_SOLVER
 from odrace_ros.settings.model import MAX_CROWDING
 from odrace_ros.simulation.controllers import Controller
+from odrace_ros.validation import Model, validate
 
 CRUISE = 0.85
 """The share of the wheels' top speed that plans count on. The rest is for steering."""

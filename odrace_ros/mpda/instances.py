@@ -8,12 +8,14 @@ import yaml
 from pydantic import model_validator
 
 from odrace_ros.errors import InputError
-from odrace_ros.files import Model, find_config, read_json, read_text, read_yaml, validate
+from odrace_ros.files import find_config, read_json, read_text
 from odrace_ros.mpda.problem import Growth, Point, Positive, Problem, Task, Vehicle
 from odrace_ros.mpda.published import check_distances, parse_published
 from odrace_ros.mpda.schedule import Schedule, score
 from odrace_ros.mpda.state import demand_of
 from odrace_ros.mpda.table import parse_table
+from odrace_ros.validation import Model, validate
+from odrace_ros.yamls import read_yaml
 
 VERSION = 1
 MAX_BYTES = 16 << 20

@@ -12,8 +12,8 @@ from pydantic import ConfigDict, Field, field_validator
 
 from odrace_ros.compiled.records import Array
 from odrace_ros.errors import InputError, unknown
-from odrace_ros.files import Model
 from odrace_ros.mpda.state import TOLERANCE
+from odrace_ros.validation import Model
 
 MAX_VEHICLES = 500
 MAX_TASKS = 500

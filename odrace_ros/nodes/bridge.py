@@ -12,7 +12,7 @@ from std_msgs.msg import String
 
 from firmware_bridge import Driver, Link, State
 from firmware_bridge.driver import EMERGENCY
-from odrace_ros.files import Model, read_yaml, validate, write_text
+from odrace_ros.files import write_text
 from odrace_ros.fleet.file import Pose
 from odrace_ros.fleet.poses import Marker, compose
 from odrace_ros.fleet.report import Report, Station, rounded, sensed_in
@@ -23,6 +23,8 @@ from odrace_ros.nodes.parameters import ConfiguredNode
 from odrace_ros.nodes.runtime import Runtime, run_process
 from odrace_ros.nodes.topics import CMD_VEL, PLAIN_CMD_VEL
 from odrace_ros.settings import robot_name
+from odrace_ros.validation import Model, validate
+from odrace_ros.yamls import read_yaml
 
 PAUSED = "paused"
 NO_POSE = "no fresh pose"

@@ -5,8 +5,8 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from odrace_ros.errors import InputError
-from odrace_ros.files import Model
 from odrace_ros.simulation.spec import Spec
+from odrace_ros.validation import Model
 
 MAX_NODES = 200
 """The most robots in a swarm over ROS."""

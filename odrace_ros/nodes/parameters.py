@@ -10,10 +10,12 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 
 from odrace_ros.errors import InputError
-from odrace_ros.files import parse_yaml, read_text, validate
+from odrace_ros.files import read_text
 from odrace_ros.nodes.options import NodeOptions
 from odrace_ros.results.resuming import prepare
 from odrace_ros.simulation.spec import Spec
+from odrace_ros.validation import validate
+from odrace_ros.yamls import parse_yaml
 
 MAX_SPEC_BYTES = 64 << 20
 M = TypeVar("M", bound=BaseModel)

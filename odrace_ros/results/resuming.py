@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from odrace_ros.errors import InputError
-from odrace_ros.files import validate
 from odrace_ros.results.result import MANIFEST, Result
 from odrace_ros.results.writer import check_free
 from odrace_ros.settings import Settings, flatten
@@ -13,6 +12,7 @@ from odrace_ros.settings.loading import read_values
 from odrace_ros.settings.model import merged
 from odrace_ros.simulation.spec import Spec
 from odrace_ros.tasks.definition import BUILTIN
+from odrace_ros.validation import validate
 
 
 def prepare(config: str | Path | None, overrides: Mapping[str, Any], out: Path | None, resume: bool) -> Spec:

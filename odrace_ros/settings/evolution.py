@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
 
-from odrace_ros.files import Model
+from odrace_ros.validation import Model
 
 MAX_POPULATION = 100
 MAX_TABU = 32

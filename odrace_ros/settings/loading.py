@@ -5,21 +5,25 @@ from pathlib import Path
 from typing import Any
 
 from odrace_ros.errors import InputError
-from odrace_ros.files import find_config, parse_yaml, read_yaml, validate
+from odrace_ros.files import find_config
 from odrace_ros.settings.model import Settings, merged
+from odrace_ros.validation import validate
+from odrace_ros.yamls import MAX_LEVELS, parse_yaml, read_yaml
 
 
 def nest(values: Mapping[Any, Any]) -> dict[str, Any]:
     """{"arena.size": 4} as {"arena": {"size": 4}}."""
     nested: dict[str, Any] = {}
+    seen: set[str] = set()
     for key, value in values.items():
-        *sections, name = str(key).split(".")
-        branch = {name: value}
-        for section in reversed(sections):
-            branch = {section: branch}
-        for repeated in flatten(nested).keys() & flatten(branch).keys():
+        first, *rest = str(key).split(".", MAX_LEVELS)
+        for name in reversed(rest):
+            value = {name: value}
+        leaves = flatten({first: value}).keys()
+        for repeated in seen.intersection(leaves):
             raise InputError(f"the key '{repeated}' is repeated")
-        nested = merged(nested, branch)
+        seen.update(leaves)
+        nested |= merged({first: nested.get(first)}, {first: value})
     return nested
 
 

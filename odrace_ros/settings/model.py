@@ -6,9 +6,9 @@ from typing import Any
 from pydantic import Field, field_validator, model_validator
 
 from odrace_ros.errors import unknown
-from odrace_ros.files import Model
 from odrace_ros.settings.evolution import VARIANTS, Champion, Cloning, Network, Odneat, Racing, Variation
 from odrace_ros.settings.world import Arena, Change, Infrared, Noise, Robot
+from odrace_ros.validation import Model
 
 PERIOD = 0.1
 CYCLES_PER_HOUR = 36_000

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
-from odrace_ros.files import Model
 from odrace_ros.settings.evolution import Probability
+from odrace_ros.validation import Model
 
 Index = Annotated[int, Field(ge=0)]
 Gain = Annotated[float, Field(ge=0, le=1)]

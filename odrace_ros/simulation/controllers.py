@@ -6,8 +6,9 @@ from typing import Any, Literal
 from pydantic import Field, model_validator
 
 from odrace_ros.errors import InputError
-from odrace_ros.files import Model, read_json, validate
+from odrace_ros.files import read_json
 from odrace_ros.settings.evolution import Network
+from odrace_ros.validation import Model, validate
 
 MAX_BYTES = 16 << 20
 BEST = "controller.json"

@@ -9,7 +9,6 @@ from typing import Any
 from odrace_ros.compiled.cache import hash_sources
 from odrace_ros.compiled.records import Array, Record
 from odrace_ros.errors import InputError
-from odrace_ros.files import Model
 from odrace_ros.odneat.agent import new_agents
 from odrace_ros.odneat.genes import genome_from
 from odrace_ros.odneat.packets import Codec
@@ -17,6 +16,7 @@ from odrace_ros.odneat.rules import Anatomy
 from odrace_ros.settings import Settings
 from odrace_ros.simulation.controllers import Controller, read_controller
 from odrace_ros.tasks.definition import BUILTIN, Task, load_task, read_source
+from odrace_ros.validation import Model
 
 DECIDES_RESULTS = ("compiled", "odneat", "settings", "simulation", "tasks", "world")
 LEAST_SAMPLES = 100

@@ -1,5 +1,6 @@
 """The world with its task and its scheduled changes: all of a run but the agents."""
 
+from bisect import bisect_right
 from collections.abc import Callable
 from typing import Any
 
@@ -35,6 +36,7 @@ class Stage:
         self._changes: dict[int, list[Change]] = {}
         for change in self.settings.changes:
             self._changes.setdefault(cycles_in(change.hour), []).append(change)
+        self._moments = [*sorted(self._changes), np.inf]
 
     @property
     def cycle(self) -> int:
@@ -108,7 +110,7 @@ class Stage:
 
     def next_change(self) -> float:
         """The first cycle after this one at which something changes."""
-        return min((cycle for cycle in self._changes if cycle > self.cycle), default=np.inf)
+        return self._moments[bisect_right(self._moments, self.cycle)]
 
     def apply_changes(self) -> None:
         for change in self._changes.get(self.cycle, []):

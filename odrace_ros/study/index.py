@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ValidationError, model_validator
 
 from odrace_ros.errors import InputError
-from odrace_ros.files import Model, write_text
+from odrace_ros.files import write_text
+from odrace_ros.validation import Model
 
 INDEX, RUNS = "study.json", "runs"
 Level = int | float | str

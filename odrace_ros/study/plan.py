@@ -12,13 +12,15 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, field_validator
 
 from odrace_ros.errors import InputError
-from odrace_ros.files import Model, find_config, read_yaml, validate
+from odrace_ros.files import find_config
 from odrace_ros.settings import Settings, flatten
 from odrace_ros.settings.loading import anchored, nest
 from odrace_ros.settings.model import merged
 from odrace_ros.simulation.spec import Spec
 from odrace_ros.study.choice import compared_factors, levels_of
 from odrace_ros.study.index import Compare, Entry, Index, Level, Name, describe, level_of
+from odrace_ros.validation import Model, validate
+from odrace_ros.yamls import read_yaml
 
 MAX_RUNS = 50_000
 MAX_CELLS = 1000

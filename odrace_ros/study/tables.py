@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 
 from odrace_ros.errors import InputError, unknown
-from odrace_ros.files import validate
 from odrace_ros.study.choice import chosen_pairs, compared_factors, levels_of
 from odrace_ros.study.index import Compare
 from odrace_ros.study.measures import MEASURES, measure, transfers_of
 from odrace_ros.study.samples import Found, find_samples
 from odrace_ros.study.statistics import holm, mann_whitney, with_interval
+from odrace_ros.validation import validate
 
 MAX_PAIRS = 5000
 TEST_COLUMNS = ["n_first", "n_second", "median_first", "median_second", "u", "a12", "p", "p_holm"]

@@ -8,13 +8,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from odrace_ros.errors import InputError
-from odrace_ros.files import validate
 from odrace_ros.nodes.domain import Domain
 from odrace_ros.nodes.options import BodyOptions
 from odrace_ros.settings import Settings
 from odrace_ros.settings.loading import parse_assignments
 from odrace_ros.swarm.processes import Process, environment_of
 from odrace_ros.swarm.supervisor import SAVING_SECONDS
+from odrace_ros.validation import validate
 
 SETTINGS = ("task", "variant", "robots", "hours", "seed", "controller")
 EXPERIMENT_ARGUMENTS = {

@@ -9,7 +9,6 @@ from typing import Any
 from pydantic import Field
 
 from odrace_ros.errors import InputError, OdraceError, unknown
-from odrace_ros.files import validate
 from odrace_ros.fleet.file import Fleet, read_fleet
 from odrace_ros.fleet.fitting import experiment_of
 from odrace_ros.fleet.ledger import BODY, FLEET, keep_fleet
@@ -27,6 +26,7 @@ from odrace_ros.swarm.physical import body_processes, station_of
 from odrace_ros.swarm.processes import Process, check_processes, hosts, node_process
 from odrace_ros.swarm.simulated import BODIES, checked_options
 from odrace_ros.swarm.supervisor import Supervisor, to_stderr
+from odrace_ros.validation import validate
 
 
 class Request(Search):

@@ -7,7 +7,6 @@ from typing import Any
 
 from odrace_ros.bodies.availability import require
 from odrace_ros.errors import InputError, unknown
-from odrace_ros.files import validate
 from odrace_ros.nodes.domain import Domain
 from odrace_ros.nodes.options import BodyOptions
 from odrace_ros.results.result import Result
@@ -15,6 +14,7 @@ from odrace_ros.results.writer import check_free
 from odrace_ros.simulation.spec import Spec
 from odrace_ros.swarm.processes import check_processes, swarm_processes
 from odrace_ros.swarm.supervisor import Status, Supervisor, to_stderr
+from odrace_ros.validation import validate
 
 BODIES = ("arena", "gazebo", "webots")
 

@@ -16,10 +16,11 @@ from pydantic import BaseModel, ConfigDict, InstanceOf, field_validator
 
 from odrace_ros.compiled.records import Array, Record, blanks, fill, record
 from odrace_ros.errors import InputError, unknown
-from odrace_ros.files import read_text, validate
+from odrace_ros.files import read_text
 from odrace_ros.odneat.rules import MAX_SENSORS, Anatomy
 from odrace_ros.settings import MAX_ROBOTS
 from odrace_ros.tasks.mistakes import mistake
+from odrace_ros.validation import validate
 from odrace_ros.world.layout import Ring, Scenery
 
 BUILTIN = {path.stem.replace("_", "-"): path for path in sorted((Path(__file__).parent / "builtin").glob("[a-z]*.py"))}

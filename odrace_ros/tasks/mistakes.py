@@ -14,6 +14,8 @@ def _first_lines(error: NumbaError) -> str:
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     if "NRT" in text or "returning of array" in text:
         return ALLOCATES
+    if refused := re.search(r"found for signature:\s+>>> (\w+)\(", text):
+        return f"{refused[1]} cannot take this number or kind of arguments"
     lines = [line for line in text.splitlines() if line.strip() and not line.startswith("Failed in ")]
     return re.sub(r"Record\(.*", "that record", lines[0])[:300]
 

@@ -47,6 +47,13 @@ def test_a_cache_that_cannot_be_written_only_costs_time(answer, tmp_path):
     assert answer("step") == ("1", True)
 
 
+def test_a_file_that_was_cut_short_is_compiled_again(answer, tmp_path):
+    answer("1")
+    (file,) = (tmp_path / "cache" / "odrace").iterdir()
+    os.truncate(file, file.stat().st_size // 2)
+    assert [answer("1"), answer("1")] == [("1", True), ("1", False)]
+
+
 def test_only_code_that_was_not_used_for_long_is_deleted(answer, tmp_path):
     answer("1")
     folder = tmp_path / "cache" / "odrace"

@@ -61,6 +61,7 @@ def test_a_file_saved_on_windows_is_the_same_task(task_file):
         ("WALLS, 4", "WALS, 4", "line 2: NameError"),
         ("WALLS, 4", "WALLS, 9", "line 2: ValueError: a ring has 1 to 8"),
         ("return 1.0", "return robot.enrgy", "line 5: cannot be compiled: .*enrgy"),
+        ("return 1.0", "return abs(robot.x, robot.y)", "line 5: cannot be compiled: abs cannot take this number"),
         ("return 1.0", "return sum([robot.x, 1.0])", "cannot make arrays"),
         ("return 1.0", "return task.counts[world.arena.cycle]", "line 5: IndexError"),
         ("return 1.0", "return 1 / (world.arena.cycle - 5)", "line 5: .*divi"),
