@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>odrace_ros</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Embodied evolution for e-puck swarms: odNEAT with racing and population cloning, and an MPDA planner.</description>
   <maintainer email="maintainers@odrace.example">The odrace maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -7,7 +7,7 @@ ROS_MESSAGES = ["std", "geometry", "sensor", "nav", "diagnostic", "visualization
 
 setup(
     name=PACKAGE,
-    version="0.1.0",
+    version="0.2.0",
     description="Embodied evolution for e-puck swarms on ROS 2",
     license="Apache-2.0",
     python_requires=">=3.10",

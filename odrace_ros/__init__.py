@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from odrace_ros.experiment import run
     from odrace_ros.results.result import Result
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["InputError", "Result", "run"]
 _HOMES = {"InputError": "errors", "Result": "results.result", "run": "experiment"}
 
