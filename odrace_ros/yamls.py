@@ -75,7 +75,8 @@ def parse_yaml(text: str, origin: object) -> Any:
     try:
         return yaml.load(text, cast(Any, _Loader))
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        last = len(text.splitlines())  # libyaml puts the end of the text on a line of its own.
+        line = f", line {min(error.problem_mark.line + 1, last)}" if error.problem_mark else ""
         hint = "".join(
             f" (the file has {name}; retype it as a plain space)" for mark, name in LOOKALIKES if mark in text
         )
