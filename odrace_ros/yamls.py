@@ -80,7 +80,8 @@ def parse_yaml(text: str, origin: object) -> Any:
         hint = "".join(
             f" (the file has {name}; retype it as a plain space)" for mark, name in LOOKALIKES if mark in text
         )
-        raise InputError(f"{origin}{line}: {error.problem}{hint}") from None
+        cause = ", ".join(filter(None, (error.context, error.problem)))
+        raise InputError(f"{origin}{line}: {cause}{hint}") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"{origin} is not valid YAML: {error}") from None
 

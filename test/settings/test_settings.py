@@ -42,6 +42,8 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, text):
         (CLEAN.replace("4.5", "yes"), "arena.size"),
         (CLEAN.replace("  size", "\tsize"), "line 4.*a tab"),
         ("arena: &a {size: *a}", "inside its own anchor"),
+        (CLEAN + "---\nrobots: 2\n", "expected a single document"),
+        ("arena: {size: [", "line 1: "),
         ("a0: &a0 {}\n" + "".join(f"a{n + 1}: &a{n + 1} {{b: *a{n}}}\n" for n in range(2000)), "20 levels"),
         ("? " + "a." * 2000 + "a\n: 1", "unknown key 'a'"),
         (CLEAN + "hours: 1:30\n", "hours"),
