@@ -101,7 +101,7 @@ def main() -> None:
     parser.add_argument("--variant", default="racing-ppc-norem", help="this one sends genomes and whole populations")
     parser.add_argument("--robots", type=int, default=8)
     parser.add_argument("--latency", type=float, default=0.03)
-    parser.add_argument("--processes", type=int, help="for each launcher's agents; by default one a robot")
+    parser.add_argument("--processes", type=int, help="for each launcher's agents, as in `odrace swarm`")
     parser.add_argument("--keep", type=Path, help="a new folder for the results")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch, ThreadPoolExecutor(len(GATES) if options.together else 1) as pool:

@@ -3,10 +3,24 @@
 import pkgutil
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
+from odrace_ros import __version__
 from odrace_ros.errors import OdraceError, exit_status, explain
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"odrace {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
 
 
 def build_app() -> typer.Typer:
@@ -17,7 +31,7 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    app.callback()(lambda: None)
+    app.callback()(_options)
     for verb in (module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")):
         command = import_module(f"{__name__}.{verb}").command
         if isinstance(command, typer.Typer):
